@@ -77,6 +77,14 @@ std::vector<Number> indices_where(std::size_t count, const auto& is_wanted) {
     return indices;
 }
 
+/// Copies of the items that are wanted, in their order.
+template <class Items>
+std::vector<std::ranges::range_value_t<Items>> items_where(const Items& items, const auto& is_wanted) {
+    std::vector<std::ranges::range_value_t<Items>> wanted;
+    std::ranges::copy_if(items, std::back_inserter(wanted), is_wanted);
+    return wanted;
+}
+
 /// At most `most` of 0 to `count` - 1, evenly spread and rising.
 inline std::vector<Index> spread_indices(std::size_t count, std::size_t most) {
     const std::size_t size = std::min(count, most);
@@ -87,6 +95,11 @@ inline std::vector<Index> spread_indices(std::size_t count, std::size_t most) {
 template <class Part = std::identity>
 bool contains(const auto& items, const auto& value, Part part = {}) {
     return std::ranges::find(items, value, part) != std::ranges::end(items);
+}
+
+/// The place of the first item that equals `value`, or the number of items if none does.
+std::size_t position_of(const auto& items, const auto& value) {
+    return static_cast<std::size_t>(std::ranges::find(items, value) - std::ranges::begin(items));
 }
 
 /// Moves the items of a vector that is given up, and copies any others.

@@ -80,6 +80,14 @@ std::vector<std::string> to_list(std::string_view text, char separator = ',');
 /// Without a pair of single quotes around it, as some programs write labels.
 std::string_view unquoted(std::string_view text);
 
+inline bool is_ascii(std::string_view text) {
+    unsigned char bits = 0;
+    for (const char byte : text) {
+        bits |= static_cast<unsigned char>(byte);
+    }
+    return bits < 0x80;
+}
+
 /// With ASCII letters in lower case.
 std::string lower_case(std::string_view text);
 

@@ -36,9 +36,8 @@ std::string checksum_of(const Dataset& data) {
 void require_shape(const MatrixView& features) {
     refuse_if(features.rows == 0 || features.rows > std::numeric_limits<std::int32_t>::max(),
               "the features are {} x {}. Give at least one row; the limit is 2^31 - 1.", features.rows, features.cols);
-    if (features.cols > 0 && std::visit([](const auto* data) { return data == nullptr; }, features.data)) {
-        throw Error("the features' pointer is null. Make the view from a matrix that holds data.");
-    }
+    refuse_if(features.cols > 0 && std::visit([](const auto* data) { return data == nullptr; }, features.data),
+              "the features' pointer is null. Make the view from a matrix that holds data.");
 }
 
 Features dense_features(const MatrixView& features, std::shared_ptr<const void>& owner) {

@@ -41,9 +41,8 @@ std::vector<Target> joined_targets(const Dataset& data, const Dataset& test) {
         for (double value : theirs.values) {
             if (!theirs.classes.empty() && !std::isnan(value)) {
                 const std::string& label = theirs.classes[static_cast<std::size_t>(value)];
-                const auto found = std::ranges::find(joined.classes, label);
-                value = static_cast<double>(found - joined.classes.begin());
-                joined.classes.insert(found, found == joined.classes.end() ? 1 : 0, label);
+                add_once(joined.classes, label);
+                value = static_cast<double>(position_of(joined.classes, label));
             }
             joined.values.push_back(value);
         }
@@ -60,11 +59,10 @@ std::vector<std::string> groups_of(const Observations& observations) {
 }
 
 /// The test set's names that `known` has, or lacks.
-std::vector<std::string> names_where(bool is_known, std::vector<std::string> test,
+std::vector<std::string> names_where(bool is_known, const std::vector<std::string>& test,
                                      const std::vector<std::string>& known) {
     const std::unordered_set<std::string_view> lookup(known.begin(), known.end());
-    std::erase_if(test, [&](const std::string& name) { return lookup.contains(name) != is_known; });
-    return test;
+    return items_where(test, [&](const std::string& name) { return lookup.contains(name) == is_known; });
 }
 
 /// Training and test rows never share a unit, so a name on both sides is marked on the training side.
@@ -86,11 +84,11 @@ Source joined_source(const Dataset& data, const Dataset& test) {
     Source source = data.source();
     source.row_numbers = concatenated(ours.row_numbers, theirs.row_numbers);
     if (!source.ids.empty()) {
-        source.ids = concatenated(source.ids, test.source().ids);
+        append(source.ids, test.source().ids);
         source.ids.resize(source.row_numbers.size());
     }
-    source.notices = concatenated(source.notices, names_where(false, test.source().notices, source.notices));
-    source.warnings = concatenated(source.warnings, names_where(false, test.source().warnings, source.warnings));
+    append(source.notices, names_where(false, test.source().notices, source.notices));
+    append(source.warnings, names_where(false, test.source().warnings, source.warnings));
     if (const auto unseen = names_where(false, theirs.classes, ours.classes); !unseen.empty()) {
         source.warnings.push_back(
             fmt::format("The test set has classes that the training rows lack, which cannot be predicted: {}. Check "

@@ -28,7 +28,7 @@ std::size_t default_positive(const Observations& observations) {
         return 0;
     }
     const auto& targets = observations.targets;
-    const auto second = static_cast<std::size_t>(std::count(targets.begin(), targets.end(), 1.0));
+    const auto second = static_cast<std::size_t>(std::ranges::count(targets, 1.0));
     return is_no_and_yes(classes[0], classes[1]) || 2 * second <= targets.size() ? 1 : 0;
 }
 
@@ -37,10 +37,9 @@ std::size_t default_positive(const Observations& observations) {
 std::vector<std::string> sorted_classes(const std::vector<std::string>& labels) {
     const std::unordered_set<std::string_view> distinct(labels.begin(), labels.end());
     std::vector<std::string> classes(distinct.begin(), distinct.end());
-    std::sort(classes.begin(), classes.end());
-    if (std::all_of(classes.begin(), classes.end(), [](const auto& name) { return to_number(name).has_value(); })) {
-        std::stable_sort(classes.begin(), classes.end(),
-                         [](const auto& a, const auto& b) { return to_number(a) < to_number(b); });
+    std::ranges::sort(classes);
+    if (std::ranges::all_of(classes, [](const auto& name) { return to_number(name).has_value(); })) {
+        std::ranges::stable_sort(classes, {}, to_number);
     }
     return classes;
 }
@@ -154,17 +153,15 @@ Observations subset(const Observations& all, std::span<const Index> rows) {
     const auto part_of = [&](const Subgroups& whole) {
         return subgroups_of(whole.column, gather<std::string>(whole.names, gather<Index>(whole.of_rows, rows)));
     };
-    Observations own{gather<double>(all.targets, rows),
-                     all.classes,
-                     all.positive,
-                     first_indices(rows.size()),
-                     {},
-                     gather<double>(all.times, rows),
-                     gather<Index>(all.row_numbers, rows),
-                     gather<double>(all.weights, rows),
-                     {},
-                     part_of(all.by),
-                     part_of(all.sites)};
+    Observations own{.targets = gather<double>(all.targets, rows),
+                     .classes = all.classes,
+                     .positive = all.positive,
+                     .units = first_indices(rows.size()),
+                     .times = gather<double>(all.times, rows),
+                     .row_numbers = gather<Index>(all.row_numbers, rows),
+                     .weights = gather<double>(all.weights, rows),
+                     .by = part_of(all.by),
+                     .sites = part_of(all.sites)};
     own.relative_weights = relative_weights(own.weights);
     if (!all.groups.empty()) {
         set_groups(own, all.groups, gather<Index>(all.units, rows));

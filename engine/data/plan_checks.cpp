@@ -162,10 +162,9 @@ void check_magnitudes(const Dataset& data) {
     const std::vector<double>& targets = data.observations().targets;
     const Features features = features_of(data);
     const bool is_target = is_tiny({targets.data(), targets.size(), 1}, 0);
-    if (is_target || is_tiny({features.data, features.rows * features.cols, 1}, 0)) {
-        throw_error("{} below {} in size, too small to compute with. Multiply them by a power of ten.",
-                    is_target ? "the targets are all" : "the features are all", least_magnitude);
-    }
+    refuse_if(is_target || is_tiny({features.data, features.rows * features.cols, 1}, 0),
+              "{} below {} in size, too small to compute with. Multiply them by a power of ten.",
+              is_target ? "the targets are all" : "the features are all", least_magnitude);
 }
 
 std::string find_drift(const Dataset& data, const Findings& findings) {

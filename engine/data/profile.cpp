@@ -59,8 +59,7 @@ Smoothness smoothness_of(Features features, const FeatureColumns& columns) {
 
 /// Whether the positions are more than small whole numbers in a row.
 bool has_real_axis(const FeatureColumns& columns) {
-    std::vector<double> places = columns.positions;
-    std::erase_if(places, [](double place) { return std::isnan(place); });
+    const std::vector<double> places = items_where(columns.positions, [](double place) { return !std::isnan(place); });
     if (places.size() < 2) {
         return false;
     }

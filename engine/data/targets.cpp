@@ -29,9 +29,8 @@ void check_target(const Target& target, const Target& first, std::size_t rows) {
         throw_error("the target {} is {} in row {}. Give it {}, or NaN for a gap.", in_quotes(target.name), *wrong,
                     wrong - target.values.begin(), classes > 0 ? "the index of one of its classes" : "a finite value");
     }
-    if (std::ranges::all_of(target.values, [](double value) { return std::isnan(value); })) {
-        throw_error("the target {} is missing in every row. Leave it out.", in_quotes(target.name));
-    }
+    refuse_if(std::ranges::all_of(target.values, [](double value) { return std::isnan(value); }),
+              "the target {} is missing in every row. Leave it out.", in_quotes(target.name));
 }
 
 }  // namespace

@@ -86,8 +86,7 @@ double complexity(const Declaration& parameter, double value) {
 Axis::Axis(const Declaration& parameter, const std::vector<ValueText>& typed) : parameter_(&parameter) {
     for (const ValueText& value : typed) {
         if (value.last) {
-            const auto range = value.count ? geometric_range(parameter, value) : whole_range(parameter, value);
-            append(values_, range);
+            append(values_, value.count ? geometric_range(parameter, value) : whole_range(parameter, value));
         } else {
             values_.push_back(parameter.takes_auto && value.first == "auto" ? HUGE_VAL
                                                                             : read_value(parameter, value.first));

@@ -17,9 +17,8 @@ namespace {
 constexpr std::ptrdiff_t fewest_on_axis = 10;
 
 /// Those of the columns that have a place.
-std::vector<Index> on_axis(std::vector<Index> columns, const std::vector<double>& axis) {
-    std::erase_if(columns, [&](Index column) { return std::isnan(axis[column]); });
-    return columns;
+std::vector<Index> on_axis(const std::vector<Index>& columns, const std::vector<double>& axis) {
+    return items_where(columns, [&](Index column) { return !std::isnan(axis[column]); });
 }
 
 /// Spectral steps pass over whatever is off the axis, so numbers in names count as an axis only beyond doubt: they are
@@ -142,8 +141,7 @@ void code_one_hot(Factor factor, const FeatureColumn& feature, std::size_t slot,
             out[row][found->second] = 1;
         }
     }
-    std::vector<std::string> unseen = factor.levels;
-    std::erase_if(unseen, [&](const std::string& level) { return slot_of.contains(level); });
+    const auto unseen = items_where(factor.levels, [&](const std::string& level) { return !slot_of.contains(level); });
     if (!unseen.empty()) {
         remarks.warnings.push_back(fmt::format(
             "{} has values that the training data lacks, so those rows get 0 in all of its one-hot features: {}.{}",

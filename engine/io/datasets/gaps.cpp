@@ -46,8 +46,7 @@ void report_empty_rows(Draft& draft) {
         if (std::ranges::all_of(features.row(row, copy), [](double value) { return std::isnan(value); })) {
             draft.remarks.warnings.push_back(
                 fmt::format("{}: every feature is missing. If this is no sample, give it to FileFormat::{}.",
-                            table.place(draft.outcomes.rows[row]),
-                            table.grid().transposed_lines.empty() ? "drop_lines" : "annotations"));
+                            table.place(draft.outcomes.rows[row]), table.grid().option_to_drop()));
             return;
         }
     }

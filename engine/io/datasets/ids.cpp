@@ -154,7 +154,7 @@ void add_spare_columns(Draft& draft, const Table& table, std::vector<std::size_t
         take_census(table, gather<Index>(rows, spread_indices(rows.size(), 16)), columns);
     const auto may_be_id = [&](Index k) { return census[k].words > 0 || is_id_name(table.names()[columns[k]]); };
     columns = gather<std::size_t>(columns, indices_where(columns.size(), may_be_id));
-    std::vector<Factor> factors = columns.empty() ? std::vector<Factor>() : read_factors(table, rows, columns);
+    std::vector<Factor> factors = read_factors(table, rows, columns);
     for (std::size_t k = 0; k < columns.size(); ++k) {
         const std::string& name = table.names()[columns[k]];
         const bool has_dates = factors[k].levels.size() > 1 && are_dates_or_times(factors[k].levels);

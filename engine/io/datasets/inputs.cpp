@@ -113,8 +113,8 @@ Join joined_by(const Pairing& pairing, const Table& data, Table& labels, Remarks
               "name another column with ReadOptions::id. {}",
               labels.file(), in_quotes(pairing.repeated), data.file(), by_position);
     const std::set<std::string_view> used(pairing.ours->ids.begin(), pairing.ours->ids.end());
-    std::vector<std::string> spare = theirs.ids;
-    std::erase_if(spare, [&](const std::string& id) { return id.empty() || used.contains(id); });
+    const auto spare =
+        items_where(theirs.ids, [&](const std::string& id) { return !id.empty() && !used.contains(id); });
     refuse_if(!pairing.unmatched.empty(),
               "{} has no labels for {} of {}: {}.{} Correct the ids, or add those rows with NA as the target. {}",
               labels.file(), counted(pairing.unmatched.size(), "row"), data.file(), listed(pairing.unmatched, shown),
@@ -220,10 +220,9 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
                   const std::vector<std::string>& expected) {
     const Bytes unpacked = gunzip(bytes, file);
     if (!options.labels.empty() && is_npy(unpacked.view())) {
-        if (const auto numbers = npy_numbers(unpacked, file, options.format, options.memory)) {
-            return *numbers;
-        }
-        throw_error("{} holds text, not features. Save it with .astype(float).", file);
+        const std::optional<Table> numbers = npy_numbers(unpacked, file, options.format, options.memory);
+        refuse_if(!numbers, "{} holds text, not features. Save it with .astype(float).", file);
+        return numbers.value();
     }
     Grid grid = parse_any_format(unpacked, file, options.format,
                                  options.labels.empty() ? expected : std::vector<std::string>());

@@ -40,8 +40,7 @@ std::vector<std::optional<std::size_t>> pair_names(const std::vector<std::string
 void pair_places(const Schema& schema, const Inputs& inputs, std::vector<std::optional<std::size_t>>& pairs,
                  Remarks& remarks) {
     constexpr double share_of_channel = 0.05;
-    std::vector<double> ours = schema.axis;
-    std::erase_if(ours, [](double place) { return std::isnan(place); });
+    std::vector<double> ours = items_where(schema.axis, [](double place) { return !std::isnan(place); });
     const auto is_paired = [&](const FeatureColumn& feature) { return pairs[feature.column].has_value(); };
     if (ours.size() < 2 || std::ranges::all_of(schema.coding, is_paired)) {
         return;
@@ -69,16 +68,18 @@ void pair_places(const Schema& schema, const Inputs& inputs, std::vector<std::op
         }
     }
     if (!paired.empty()) {
-        const std::string our_unit = unit_of_axis(schema.names[paired.front()]);
-        const std::string their_unit = unit_of_axis(inputs.names()[pairs[paired.front()].value_or(0)]);
+        const std::string& our_name = schema.names[paired.front()];
+        const std::string& their_name = inputs.names()[pairs[paired.front()].value_or(0)];
+        const std::string our_unit = unit_of_axis(our_name);
+        const std::string their_unit = unit_of_axis(their_name);
         if (!our_unit.empty() && !their_unit.empty() && our_unit != their_unit) {
             remarks.report(Check::columns,
                            fmt::format("Its axis is in {}, and that of the training data in {}. Convert it.",
                                        their_unit, our_unit));
         }
-        remarks.notices.push_back(fmt::format(
-            "{} matched by place on the axis, as {} for {}.", counted(paired.size(), "column was", "columns were"),
-            in_quotes(inputs.names()[pairs[paired.front()].value_or(0)]), in_quotes(schema.names[paired.front()])));
+        remarks.notices.push_back(fmt::format("{} matched by place on the axis, as {} for {}.",
+                                              counted(paired.size(), "column was", "columns were"),
+                                              in_quotes(their_name), in_quotes(our_name)));
     }
 }
 
@@ -193,7 +194,7 @@ Roles match_roles(const Schema& schema, const Inputs& inputs, Remarks& remarks) 
         return table.grid().header ? table.find(schema.label_names[column]) : column;
     };
     const auto require = [&](std::size_t column) {
-        return find(column) ? *find(column) : table.column(schema.label_names[column]);
+        return table.grid().header ? table.column(schema.label_names[column]) : column;
     };
     Roles roles{.target = require(schema.roles.target),
                 .filter_values_occur = false,

@@ -133,8 +133,7 @@ Subgroups read_subgroups(const Table& table, std::span<const Index> rows, const 
 
 void drop_rows_without_target(const Table& table, std::size_t column, std::vector<Index>& rows, Remarks& remarks) {
     const Factor factor = read_factor(table, rows, column);
-    const Index first =
-        rows[static_cast<std::size_t>(std::ranges::find(factor.codes, Factor::gap) - factor.codes.begin())];
+    const Index first = rows[position_of(factor.codes, Factor::gap)];
     rows = gather<Index>(rows, indices_where(rows.size(), [&](Index i) { return factor.codes[i] != Factor::gap; }));
     const std::size_t dropped = factor.codes.size() - rows.size();
     const std::string mark = table.text(first, column);

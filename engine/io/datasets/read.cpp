@@ -86,9 +86,8 @@ Spectrum read_spectrum(const fs::path& file, const FileFormat& format) {
             throw Error(table.place(row, 0) + ": the place on the axis is missing. Fill it in, or remove the row.");
         }
     }
-    if (std::ranges::all_of(spectrum.values, [](double value) { return std::isnan(value); })) {
-        throw Error(table.file() + " has an axis but no values. Export it again, or move it elsewhere.");
-    }
+    refuse_if(std::ranges::all_of(spectrum.values, [](double value) { return std::isnan(value); }),
+              "{} has an axis but no values. Export it again, or move it elsewhere.", table.file());
     return spectrum;
 }
 
@@ -207,8 +206,7 @@ Dataset read_dataset(const std::filesystem::path& path, const ReadOptions& optio
 NewRows FittedModel::read_new(const std::filesystem::path& file, const NewRowOptions& options) const {
     io::Schema schema = io::schema_of(state_->summary.data, state_->layout ? &*state_->layout : nullptr);
     for (const auto& own : state_->targets) {
-        const auto found = std::ranges::find(schema.names, own->summary.data.target);
-        schema.roles.targets.push_back(static_cast<std::size_t>(found - schema.names.begin()));
+        schema.roles.targets.push_back(position_of(schema.names, own->summary.data.target));
     }
     FileFormat format = options.format;
     if (const auto& layout = state_->layout) {

@@ -275,12 +275,8 @@ Schema schema_of(const DataSummary& data, const FileLayout* known) {
     // The labels may have come from a file of their own.
     schema.label_names = layout.columns;
     const auto place_of = [&](const std::string& name) {
-        const auto found =
-            static_cast<std::size_t>(std::ranges::find(schema.label_names, name) - schema.label_names.begin());
-        if (found == schema.label_names.size()) {
-            schema.label_names.push_back(name);
-        }
-        return found;
+        add_once(schema.label_names, name);
+        return position_of(schema.label_names, name);
     };
     schema.roles.target = place_of(data.target);
     schema.separate_labels =

@@ -21,10 +21,9 @@ bool may_mean_its_spelling(const std::string& label) {
     const auto count = [&](int (*test)(int)) {
         return std::ranges::count_if(label, [&](unsigned char byte) { return test(byte) != 0; });
     };
-    const bool is_ascii = std::ranges::all_of(label, [](unsigned char byte) { return byte < 0x80; });
     const auto rises = [](unsigned char a, unsigned char b) { return std::islower(a) != 0 && std::isupper(b) != 0; };
     return to_number(label) ||
-           (is_ascii && count(std::isalpha) <= 2 && (count(std::isdigit) == 0 || label.size() <= 2)) ||
+           (is_ascii(label) && count(std::isalpha) <= 2 && (count(std::isdigit) == 0 || label.size() <= 2)) ||
            std::ranges::adjacent_find(label, rises) != label.end();
 }
 

@@ -49,10 +49,9 @@ void check_row_numbers(const Table& table, const std::vector<Index>& rows, const
     const std::vector<Index>& known = data.observations().row_numbers;
     const auto highest = std::ranges::max_element(rows);
     const bool counts_from_one = *highest == known.back() + 1 && known.front() == 0 && std::ranges::min(rows) > 0;
-    if (*highest > known.back() && (data.source().row_numbers.empty() || counts_from_one)) {
-        throw_error("{}: the data has no row {}. Rows count from 0, so its last is {}.",
-                    table.place(static_cast<std::size_t>(highest - rows.begin())), *highest, known.back());
-    }
+    refuse_if(*highest > known.back() && (data.source().row_numbers.empty() || counts_from_one),
+              "{}: the data has no row {}. Rows count from 0, so its last is {}.",
+              table.place(static_cast<std::size_t>(highest - rows.begin())), *highest, known.back());
 }
 
 std::map<SplitKey, Split> collect_splits(const Table& table, const Dataset& data) {
@@ -104,8 +103,7 @@ CustomSplits read_splits(const std::filesystem::path& path, const Dataset& data)
 void write_splits(std::ostream& out, const Dataset& data, const Plan& plan, std::uint64_t seed) {
     std::vector<Index> row_numbers = data.observations().row_numbers;
     if (const auto* test = std::get_if<TestSet>(&plan)) {
-        const auto& test_rows = test->data.observations().row_numbers;
-        append(row_numbers, test_rows);
+        append(row_numbers, test->data.observations().row_numbers);
     }
 
     io::CsvWriter csv(out);

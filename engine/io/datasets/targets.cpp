@@ -102,15 +102,12 @@ Task task_of_all(std::span<const Target> targets, Remarks& remarks) {
         return targets[k].values.empty() ? Task::classification
                                          : task_of_numbers(targets[k].values, targets[k].name, remarks, k < most_told);
     });
-    const auto first_of = [&](Task task) {
-        return static_cast<std::size_t>(std::ranges::find(tasks, task) - tasks.begin());
-    };
-    if (std::max(first_of(Task::classification), first_of(Task::regression)) < tasks.size()) {
+    if (contains(tasks, Task::classification) && contains(tasks, Task::regression)) {
         throw_error(
             "ReadOptions::targets must be all values or all classes, but {} seems to hold values and {} classes. Give "
             "each kind a run of its own, or if all are amounts give ReadOptions::task = Task::regression.",
-            in_quotes(targets[first_of(Task::regression)].name),
-            in_quotes(targets[first_of(Task::classification)].name));
+            in_quotes(targets[position_of(tasks, Task::regression)].name),
+            in_quotes(targets[position_of(tasks, Task::classification)].name));
     }
     return tasks.front();
 }
@@ -147,8 +144,7 @@ void read_targets(const Table& table, std::span<const std::size_t> columns, std:
     outcomes.several = mapped(columns, [&](std::size_t column) { return Target{table.names()[column]}; });
     const Grid& grid = table.grid();
     const auto holds_words = [&](Index k) {
-        const bool is_declared =
-            std::ranges::count(grid.nominal, columns[k]) + std::ranges::count(grid.textual, columns[k]) > 0;
+        const bool is_declared = contains(grid.nominal, columns[k]) || contains(grid.textual, columns[k]);
         return is_declared || census[k].words > census[k].numbers || (is_alone && census[k].numbers == 0);
     };
     const auto holds_numbers = [&](Index k) {

@@ -185,7 +185,6 @@ std::vector<Index> find_totals(Draft& draft) {
         places = places.empty() ? outer_totals(draft, numbers) : places;
     }
     std::vector<Index> totals = gather<Index>(draft.outcomes.rows, places);
-    const char* flag = table.grid().transposed_lines.empty() ? "FileFormat::drop_lines" : "FileFormat::annotations";
     if (!totals.empty() && table.frame() != nullptr) {
         draft.remarks.report(Check::summary,
                              table.place(totals.front()) + ": this row holds the sums or means of others. Remove it.");
@@ -195,7 +194,9 @@ std::vector<Index> find_totals(Draft& draft) {
         draft.remarks.report(Check::summary,
                              fmt::format("{}: the last row is called {}. If it is no sample, remove it{}.",
                                          table.place(draft.outcomes.rows.back()), in_quotes(name),
-                                         table.frame() != nullptr ? "" : fmt::format(", or give it to {}", flag)));
+                                         table.frame() != nullptr ? ""
+                                                                  : fmt::format(", or give it to FileFormat::{}",
+                                                                                table.grid().option_to_drop())));
     }
     return totals;
 }

@@ -91,14 +91,6 @@ Bytes decode(std::string_view text, const std::string& encoding, const std::stri
     return Bytes(std::move(decoded));
 }
 
-bool is_ascii(std::string_view text) {
-    unsigned char bits = 0;
-    for (const char byte : text) {
-        bits |= static_cast<unsigned char>(byte);
-    }
-    return bits < 0x80;
-}
-
 void require_utf8(const Bytes& bytes, const std::string& file) {
     const std::string_view text = bytes.view();
     for (std::size_t done = 0; done < text.size();) {

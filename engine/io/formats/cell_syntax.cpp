@@ -112,7 +112,7 @@ std::string cell_text(Cell cell) {
     return text.substr(!text.ends_with('\'') || leading > 2 ? 1 : leading == 2 ? 2 : 0);
 }
 
-bool is_usual_gap(std::string_view text) { return std::ranges::find(usual_gaps, text) != usual_gaps.end(); }
+bool is_usual_gap(std::string_view text) { return contains(usual_gaps, text); }
 
 std::string guarded(std::string_view text) {
     if (!needs_guard(text)) {
@@ -126,7 +126,7 @@ std::string guarded(std::string_view text) {
 CellSyntax::CellSyntax(NumberMarks marks, const FileFormat& format, bool has_usual_gaps)
     : marks_(marks), given_(format.missing) {
     for (const std::string_view mark : usual_gaps) {
-        if (has_usual_gaps && std::ranges::find(format.not_missing, mark) == format.not_missing.end()) {
+        if (has_usual_gaps && !contains(format.not_missing, mark)) {
             gap_texts_.emplace_back(mark);
         }
     }

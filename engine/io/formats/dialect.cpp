@@ -101,12 +101,10 @@ char guess_decimal(const MarkEvidence& point, const MarkEvidence& comma, Grid& g
         }
         return '.';
     }
-    if (grid.delimiter != ';' || !point.doubtful.empty()) {
-        throw_error(
-            "{}, line {}: the comma in {} may be a decimal mark or a thousands mark. Give FileFormat::decimal = , or "
-            "FileFormat::thousands = ,",
-            grid.file, comma.doubtful_line, in_quotes(comma.doubtful));
-    }
+    refuse_if(grid.delimiter != ';' || !point.doubtful.empty(),
+              "{}, line {}: the comma in {} may be a decimal mark or a thousands mark. Give FileFormat::decimal = , or "
+              "FileFormat::thousands = ,",
+              grid.file, comma.doubtful_line, in_quotes(comma.doubtful));
     return ',';
 }
 
@@ -202,10 +200,8 @@ char guess_delimiter(std::string_view text, std::size_t skip, const ExpectedName
     if (best_score == 0 && unreadable) {
         throw Error(*unreadable);
     }
-    if (rival != '\0') {
-        throw_error("{}: both {} and {} could separate the cells. Choose with FileFormat::delimiter.", file,
-                    delimiter_name(best), delimiter_name(rival));
-    }
+    refuse_if(rival != '\0', "{}: both {} and {} could separate the cells. Choose with FileFormat::delimiter.", file,
+              delimiter_name(best), delimiter_name(rival));
     return best;
 }
 

@@ -147,11 +147,8 @@ void transpose(Grid& grid, RecordScanner& scanner, std::span<const SampleRow> ro
     refuse_if(grid.records.size() > read_limits::columns,
               "{} would have more than the limit of {} columns. Leave out FileFormat::transpose.", grid.file,
               read_limits::columns);
-    std::vector<CellCursor> cursors;
-    for (const Record& record : grid.records) {
-        cursors.emplace_back(record.text(), grid.delimiter);
-        grid.transposed_lines.push_back(record.line);
-    }
+    std::vector<CellCursor> cursors = mapped(grid.records.size(), [&](std::size_t row) { return grid.cursor(row); });
+    grid.transposed_lines = mapped(grid.records, &Record::line);
     grid.delimiter = grid.delimiter == ' ' ? '\t' : grid.delimiter;
     std::string text;
     text.reserve(grid.bytes.view().size() + width);

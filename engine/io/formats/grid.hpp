@@ -30,6 +30,8 @@ struct Grid {
     [[nodiscard]] Cell cell(std::size_t row, std::size_t column) const;
     /// "data.csv, line 7", or "data.csv, column 7" in a transposed table.
     [[nodiscard]] std::string place(const Record& record) const;
+    /// The member of FileFormat that leaves out a row.
+    [[nodiscard]] const char* option_to_drop() const { return transposed_lines.empty() ? "drop_lines" : "annotations"; }
 };
 
 /// The grid with these rows in place of its own. Messages place each on its entry of `lines`.

@@ -219,8 +219,7 @@ void refuse_second_axis(std::span<const SampleRow> rows, const Grid& grid) {
         throw_error(
             "{}: these numbers run one way, far from all the others, so they are an axis and no sample. Leave them out "
             "with FileFormat::{} = {}.",
-            grid.place(rows[1].record), grid.transposed_lines.empty() ? "drop_lines" : "annotations",
-            rows[1].record.line);
+            grid.place(rows[1].record), grid.option_to_drop(), rows[1].record.line);
     }
 }
 

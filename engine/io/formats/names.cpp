@@ -13,7 +13,7 @@ namespace {
 
 /// Unicode's form for comparing text: no case, and one spelling for accents and full-width letters.
 std::string folded(std::string_view text) {
-    if (std::ranges::all_of(text, [](char byte) { return static_cast<unsigned char>(byte) < 0x80; })) {
+    if (is_ascii(text)) {
         return lower_case(text);
     }
     const std::string terminated(text);

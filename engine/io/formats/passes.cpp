@@ -224,9 +224,8 @@ Factor read_factor(const Table& table, std::span<const Index> rows, std::size_t 
 
 Factor read_filled(const Table& table, std::span<const Index> rows, std::size_t column, std::string_view complaint) {
     Factor factor = read_factor(table, rows, column);
-    if (const auto gap = std::ranges::find(factor.codes, Factor::gap); gap != factor.codes.end()) {
-        throw_error("{}: {}", table.place(rows[static_cast<std::size_t>(gap - factor.codes.begin())], column),
-                    complaint);
+    if (const std::size_t gap = position_of(factor.codes, Factor::gap); gap < rows.size()) {
+        throw_error("{}: {}", table.place(rows[gap], column), complaint);
     }
     return factor;
 }
@@ -259,9 +258,9 @@ void read_numbers(const Table& table, std::span<const Index> rows, std::vector<P
 }
 
 std::vector<double> read_numbers(const Table& table, std::span<const Index> rows, std::size_t column,
-                                 Table::Infinities infinities, std::string_view remedy) {
+                                 Table::Infinities infinities) {
     std::vector<double> values(rows.size());
-    read_numbers(table, rows, {{column, 0}}, {values.data(), rows.size(), 1}, infinities, remedy);
+    read_numbers(table, rows, {{column, 0}}, {values.data(), rows.size(), 1}, infinities);
     return values;
 }
 

@@ -124,7 +124,6 @@ struct Placement {
 void read_numbers(const Table& table, std::span<const Index> rows, std::vector<Placement> placements, MutableRows out,
                   Table::Infinities infinities = Table::Infinities::refuse, std::string_view remedy = {});
 std::vector<double> read_numbers(const Table& table, std::span<const Index> rows, std::size_t column,
-                                 Table::Infinities infinities = Table::Infinities::refuse,
-                                 std::string_view remedy = {});
+                                 Table::Infinities infinities = Table::Infinities::refuse);
 
 }  // namespace foldspan::io

@@ -42,8 +42,8 @@ public:
         // The library's message starts with an error code, and may end with a token of any length.
         std::string_view message = error.what();
         message.remove_prefix(message.find("] ") + 2);
-        throw Error("not valid JSON, or cut short: " + printable(message.substr(0, 160)) +
-                    ". Give a JSON file that foldspan wrote.");
+        throw_error("not valid JSON, or cut short: {}. Give a JSON file that foldspan wrote.",
+                    printable(message.substr(0, 160)));
     }
 
 private:

@@ -42,9 +42,7 @@ Result from_json(std::string_view text) { return read_result(json::parse(text));
 Result read_json(const std::filesystem::path& file) {
     const std::string name = printable(file.string());
     std::ifstream in(file, std::ios::binary);
-    if (!in) {
-        throw Error("cannot read " + name + ": " + std::generic_category().message(errno));
-    }
+    refuse_if(!in, "cannot read {}: {}", name, std::generic_category().message(errno));
     try {
         return placing_errors(name, [&] { return read_result(json::parse(in)); });
     } catch (const std::ios_base::failure& error) {

@@ -90,8 +90,8 @@ void apply_dialect(const Dialect& dialect, const Table& table, PredictionFileOpt
 
 /// The class that `label` means: itself, else the only one that differs from it in nothing but case or zeros.
 std::optional<std::size_t> find_class(const std::vector<std::string>& classes, const std::string& label) {
-    if (const auto exact = std::ranges::find(classes, label); exact != classes.end()) {
-        return static_cast<std::size_t>(exact - classes.begin());
+    if (const std::size_t exact = position_of(classes, label); exact < classes.size()) {
+        return exact;
     }
     const std::string key = name_key(label);
     const auto alike = indices_where(classes.size(), [&](std::size_t k) { return name_key(classes[k]) == key; });
@@ -112,8 +112,7 @@ std::vector<std::string> all_classes(const Table& table, const std::vector<std::
         }
     }
     classes = data::sorted_classes(classes);
-    std::vector<std::string> strays = predicted;
-    std::erase_if(strays, [&](const std::string& label) { return find_class(classes, label).has_value(); });
+    const auto strays = items_where(predicted, [&](const std::string& label) { return !find_class(classes, label); });
     refuse_if(actual.size() > 1 && strays.size() == predicted.size(),
               "{}: the predictions ({}) share no class with the truth ({}). Spell them alike.", table.file(),
               listed(strays, 5), listed(actual, 5));
@@ -133,10 +132,8 @@ std::vector<double> read_outputs(const Table& table, std::span<const Index> rows
     for (const ClassColumn& column : columns) {
         const std::size_t label = find_class(classes, column.label).value_or(0);
         if (column.probability == probabilities) {
-            if (given[label]) {
-                throw_error("{}: {} is a second column for the class {}. Remove one.", table.file(),
-                            in_quotes(table.names()[column.column]), in_quotes(classes[label]));
-            }
+            refuse_if(given[label], "{}: {} is a second column for the class {}. Remove one.", table.file(),
+                      in_quotes(table.names()[column.column]), in_quotes(classes[label]));
             given[label] = true;
             placements.push_back({column.column, label});
         }
@@ -144,7 +141,7 @@ std::vector<double> read_outputs(const Table& table, std::span<const Index> rows
     if (placements.empty()) {
         return {};
     }
-    const auto lacking = static_cast<std::size_t>(std::ranges::find(given, false) - given.begin());
+    const std::size_t lacking = position_of(given, false);
     if (lacking < classes.size() && classes.size() > 2) {
         throw_error("{} has no column {}. Give one for each of the classes {}, or check their spelling.", table.file(),
                     in_quotes((probabilities ? "prob_" : "score_") + classes[lacking]), listed(classes, 10));

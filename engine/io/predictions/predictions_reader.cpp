@@ -172,9 +172,9 @@ private:
             return numbered(found, mapped(found.levels, [](const std::string& level) { return *to_number(level); }));
         }
         if (!names_too) {
-            const auto line = std::ranges::find(found.codes, odd - found.levels.begin()) - found.codes.begin();
-            throw_error("{}: expected a whole number from 0, not {}.",
-                        table_.place(rows_[static_cast<std::size_t>(line)], *column), in_quotes(*odd));
+            const std::size_t line = position_of(found.codes, static_cast<Index>(odd - found.levels.begin()));
+            throw_error("{}: expected a whole number from 0, not {}.", table_.place(rows_[line], *column),
+                        in_quotes(*odd));
         }
         return numbered(found, found.levels);
     }
@@ -183,7 +183,7 @@ private:
     [[nodiscard]] std::string constant(std::size_t column) const {
         const Factor values = factor(column);
         if (values.levels.size() > 1) {
-            const auto line = static_cast<std::size_t>(std::ranges::find(values.codes, 1) - values.codes.begin());
+            const std::size_t line = position_of(values.codes, Index{1});
             throw_error(
                 "{}: it says {} here and {} before. Score one at a time, as with PredictionFileOptions::where = {}={}.",
                 table_.place(rows_[line], column), in_quotes(values.levels[1]), in_quotes(values.levels[0]),

@@ -72,7 +72,7 @@ std::vector<Column> held_out_columns(CsvWriter& csv, const SplitPredictions& spl
     };
     const auto add_classes = [&](const std::string& prefix, bool is_given) {
         for (const std::string& label : shared.classes) {
-            const auto k = static_cast<std::size_t>(std::ranges::find(data.classes, label) - data.classes.begin());
+            const std::size_t k = position_of(data.classes, label);
             add_output(prefix + label, k, is_given && k < scored.classes);
         }
     };

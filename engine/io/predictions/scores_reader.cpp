@@ -38,8 +38,7 @@ std::optional<std::array<std::size_t, 3>> long_form(const Table& table, const st
         return mentions(table.names()[column], {"model", "classifier", "regressor", "method", "algorithm", "learner",
                                                 "estimator", "pipeline"});
     };
-    std::vector<std::size_t> texts = columns;
-    std::erase_if(texts, [&](std::size_t column) { return table.is_numeric(column); });
+    const auto texts = items_where(columns, [&](std::size_t column) { return !table.is_numeric(column); });
     const auto model = std::ranges::find_if(texts, names_models);
     const bool has_model = model != texts.end();
     if (!has_model && (texts.size() < 2 || columns.size() != 3)) {

@@ -197,10 +197,11 @@ json::SavedModel saved_of(const FittedState& state) {
         saved.guard = {*guard, models::save(*guard->distances),
                        guard->shifts ? std::optional(models::save(*guard->shifts)) : std::nullopt};
     }
-    if (const std::string place = find_not_finite(saved); !place.empty()) {
-        throw Error("the model cannot be saved, because " + place +
-                    " holds a number that is not finite. Check the data for extreme values");
-    }
+    const std::string place = find_not_finite(saved);
+    refuse_if(
+        !place.empty(),
+        "the model cannot be saved, because {} holds a number that is not finite. Check the data for extreme values",
+        place);
     return saved;
 }
 
