@@ -22,7 +22,7 @@ std::size_t current_threads();
 /// whichever thread met one first.
 void for_each_index(std::size_t count, const std::function<void(std::size_t index)>& work);
 
-/// The same for runs of `size` neighbouring indices, of which the last may be shorter.
+/// As for_each_index(), for runs of `size` neighbouring indices, of which the last may be shorter.
 inline void for_each_chunk(std::size_t count, std::size_t size,
                            const std::function<void(std::size_t first, std::size_t end)>& work) {
     for_each_index((count + size - 1) / size, [&](std::size_t i) { work(i * size, std::min(count, (i + 1) * size)); });

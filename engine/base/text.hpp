@@ -43,7 +43,7 @@ template <class... Values>
     throw Error(fmt::format(message, std::forward<Values>(values)...));
 }
 
-/// The same where the input `is_wrong`. The values are worked out either way, so they must be safe and cheap.
+/// As throw_error(), if the input `is_wrong`. The values are worked out either way, so they must be safe and cheap.
 template <class... Values>
 void refuse_if(bool is_wrong, fmt::format_string<Values...> message, Values&&... values) {
     if (is_wrong) {

@@ -145,7 +145,7 @@ Source settled(Source source);
 /// The data as a plan takes it: with its copies in one group, and for forward splits in the order of its dates.
 Dataset mended_for(const Dataset& data, bool runs_forward);
 
-/// The same, followed by any test set, once all checks that need the plan are passed.
+/// As mended_for(), followed by any test set, once all checks that need the plan are passed.
 Dataset checked_for(const Dataset& data, const Plan& plan);
 
 /// How the target drifts along a column of dates, with the ways on; empty if it does not.

@@ -40,7 +40,7 @@ void require_unchanged(const Dataset& data);
 /// All of a summary that needs no features. The last `test_rows` rows are not counted.
 DataSummary summarise_rows(const Source& source, const Observations& observations, std::size_t test_rows = 0);
 
-/// The same with the features' shape, and a checksum of all features, targets, units, times and weights.
+/// As summarise_rows(), with the features' shape, and a checksum of all features, targets, units, times and weights.
 DataSummary summarise_data(const Dataset& data, std::size_t test_rows = 0);
 
 /// Throws Error if the target, or every feature, is so small that its powers would round to zero.

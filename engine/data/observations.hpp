@@ -15,7 +15,7 @@ Observations observe_values(std::vector<double> targets);
 /// Ungrouped rows with these labels, each of which is among `classes`, and the default positive class.
 Observations observe_classes(const std::vector<std::string>& labels, std::vector<std::string> classes);
 
-/// The same for indices into `names`. The classes are those that occur.
+/// As observe_classes(), for indices into `names`. The classes are those that occur.
 Observations observe_codes(std::vector<double> codes, const std::vector<std::string>& names);
 
 /// Each row's group is the one of `names` that its code gives, or without codes the one in its own place.
@@ -27,7 +27,7 @@ void set_positive_class(Observations& observations, const std::string& label);
 /// Throws Error for one that is missing or negative, and names its row by `place`.
 void check_weights(std::span<const double> weights, const std::function<std::string(std::size_t row)>& place);
 
-/// They are checked too.
+/// Throws Error as check_weights() does.
 void set_weights(Observations& observations, std::vector<double> weights);
 
 /// See Observations::relative_weights.
@@ -39,7 +39,7 @@ Subgroups subgroups_of(std::string column, std::vector<std::string> values);
 /// Each row's value; all are empty if there are no subgroups.
 std::vector<std::string> values_of(const Subgroups& subgroups, std::size_t rows);
 
-/// Those of these rising rows alone.
+/// The observations of these rising rows alone.
 Observations subset(const Observations& all, std::span<const Index> rows);
 
 /// The relative weight of each unit's rows, or without `weighs` their number.

@@ -60,7 +60,7 @@ std::vector<Index> Shuffler::draw(Random random) const {
         std::vector<Index> given = by_unit_[donors[unit]];
         if (within_units_) {
             shuffle(std::span(given), random);
-            std::ranges::reverse(given);  // A seed keeps the permutations that it gave in release 0.1.
+            std::ranges::reverse(given);  // Stored results rely on what each seed gives.
         }
         // A unit that is larger than its donor goes through the donor's rows again.
         for (std::size_t i = 0; i < by_unit_[unit].size(); ++i) {

@@ -86,13 +86,13 @@ public:
 
     /// Consecutive splits; those of one repeat share its shuffle. Safe from many threads.
     ///
-    /// With one of the next two plans they may be `unlisted`, and need no pass over the training rows; see
-    /// models::OffersUnlisted.
+    /// If leaves_one_out() or draws_large_units(), they may be `unlisted`, and need no pass over the training rows;
+    /// see models::OffersUnlisted.
     [[nodiscard]] std::vector<DrawnSplit> splits(std::size_t first, std::size_t count, bool unlisted = false) const;
     [[nodiscard]] bool leaves_one_out() const { return std::holds_alternative<LeaveOneOut>(shared_->plan); }
     /// K-fold or the bootstrap, of large units.
     [[nodiscard]] bool draws_large_units() const;
-    /// Their unlisted splits do not list their test rows either, until this is called.
+    /// Fills in the test rows that an unlisted split of large units lacks.
     void list_test_rows(Split& split) const;
 
 private:

@@ -35,7 +35,7 @@ std::optional<std::string> take(StageText& model, std::span<const models::Declar
                                                                                                                 : "";
 }
 
-/// Takes them out of `model`, but for any that it has a parameter of its `own` for. Throws Error for a bad value.
+/// Takes the common settings out of `model`, but for any that it has as its `own`. Throws Error for a bad value.
 CommonSettings take_common_settings(StageText& model, std::span<const models::Declaration> own) {
     CommonSettings settings;
     if (const auto text = take(model, own, "threshold")) {

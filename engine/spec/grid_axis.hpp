@@ -30,7 +30,7 @@ public:
     /// Adds the values of Declaration::further.
     void go_on();
 
-    /// For one of those values, the end of the first grid that it lies beyond.
+    /// For a value that go_on() has added, the end of the first grid that it lies beyond.
     [[nodiscard]] std::optional<std::size_t> end_before(std::size_t index) const;
 
     /// Whether the value lies at an end of the axis or of the first grid, with valid values beyond it.

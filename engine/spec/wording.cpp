@@ -1,46 +1,10 @@
 #include "base/text.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/spec_tree.hpp"
-#include "spec/built_in.hpp"
-#include "spec/grid_axis.hpp"
 #include "spec/identity.hpp"
-
-#include <tuple>
 
 namespace foldspan::spec {
 namespace {
-
-/// Adds a node and its children. Returns whether all are built in.
-bool add_complexity(const SpecTree& tree, Complexity& complexity) {
-    if ((tree.name == models::tuned_node || tree.name == models::choice_node) && !tree.children.empty()) {
-        complexity.is_tuned = true;
-        return add_complexity(tree.children.back(), complexity);
-    }
-    const auto part = std::ranges::find(built_ins(), tree.name, &models::Descriptor::name);
-    if (part == built_ins().end() && tree.children.empty()) {
-        return false;
-    }
-    if (part != built_ins().end() && (part->make_model || part->make_step)) {
-        complexity.steps += part->make_step ? 1 : 0;
-        // A linear model of the covariates alone reads no feature.
-        const bool is_null = part->flexibility == 1 && complexity.family.starts_with("covariates");
-        complexity.flexibility = part->make_model && !is_null ? part->flexibility : complexity.flexibility;
-        complexity.family += tree.name;
-        for (const auto& [name, value] : tree.parameters) {
-            const auto parameter = std::ranges::find(part->parameters, name, &Parameter::name);
-            const std::optional<double> number = to_number(value);
-            complexity.is_tuned =
-                complexity.is_tuned || value.starts_with('[') || value.find("..") != std::string::npos;
-            if (parameter != part->parameters.end() && number) {
-                complexity.family += " " + name;
-                complexity.settings.push_back(spec::complexity(*parameter, *number));
-            } else {
-                complexity.family += fmt::format(" {}={}", name, value);
-            }
-        }
-    }
-    return std::ranges::all_of(tree.children, [&](const SpecTree& child) { return add_complexity(child, complexity); });
-}
 
 using models::Declaration;
 
@@ -141,32 +105,8 @@ std::string tree_words(const ModelFacts& facts, const SpecTree& tree, std::set<s
 
 }  // namespace
 
-bool Complexity::is_below(const Complexity& other) const {
-    const auto ours = std::tie(flexibility, steps, is_tuned);
-    const auto theirs = std::tie(other.flexibility, other.steps, other.is_tuned);
-    return ours != theirs ? ours < theirs : family == other.family && settings < other.settings;
-}
-
-std::optional<Complexity> complexity_of(const ModelFacts& facts) {
-    Complexity complexity;
-    return !facts.has_callers_parts && add_complexity(facts.tree, complexity) ? std::optional(complexity)
-                                                                              : std::nullopt;
-}
-
 std::string in_words(const ModelFacts& facts, std::set<std::string>& cited) {
     return tree_words(facts, facts.tree, cited);
-}
-
-bool went_past_grid(const ModelFacts& facts, const std::string& parameter, std::size_t tried) {
-    const std::string identity = models::identity_of(facts.tree);
-    return std::ranges::any_of(facts.parts, [&](const models::Descriptor* part) {
-        const auto declared = std::ranges::find(part->parameters, parameter, &Declaration::name);
-        if (declared == part->parameters.end() || declared->further.empty()) {
-            return false;
-        }
-        const Axis grid(*declared, read_values(declared->default_value));
-        return tried > grid.size() && identity.find(parameter + "=" + grid.text()) != std::string::npos;
-    });
 }
 
 }  // namespace foldspan::spec

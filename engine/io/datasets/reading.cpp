@@ -7,7 +7,7 @@
 namespace foldspan::io {
 namespace {
 
-/// It takes any `outcomes.several`.
+/// Moves any `outcomes.several` into the data set.
 Dataset assemble(const CodedFeatures& features, Outcomes& outcomes) {
     data::check_targets(outcomes.several, outcomes.rows.size());
     Observations rows = outcomes.classes.empty() ? data::observe_values(outcomes.targets)

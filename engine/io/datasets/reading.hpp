@@ -45,7 +45,7 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
 /// Without an `id`, it looks for a column that names the rows.
 NewRows read_new_rows(const Schema& schema, const Inputs& inputs, const FileFormat& format, const std::string& id);
 
-// The same from a file's bytes.
+// Data, matching data and new rows from a file's bytes.
 Reading read_data(const Bytes& bytes, const std::string& file, const ReadOptions& options);
 Dataset read_matching_data(const Reading& first, const Bytes& bytes, const std::string& file,
                            const ReadOptions& options);

@@ -27,7 +27,7 @@ Matrix numbers_of(const Draft& draft, std::span<const Index> rows) {
     return numbers;
 }
 
-/// Of some rows.
+/// The sums of each column over some rows.
 class Sums {
 public:
     explicit Sums(std::size_t columns) : columns_(columns) {}

@@ -11,7 +11,7 @@
 namespace foldspan::io {
 namespace {
 
-/// Its first line and its last.
+/// The first line and the last of a range such as 2..3.
 std::pair<double, double> read_range(const std::string& text) {
     const std::size_t dots = text.find("..");
     const double first = to_number(text.substr(0, dots)).value_or(0);
