@@ -191,12 +191,12 @@ std::vector<Index> find_totals(Draft& draft) {
         return {};
     }
     if (const std::string name = totals.empty() ? summary_name(draft, rows - 1) : ""; !name.empty()) {
+        const std::string other_way =
+            table.frame() != nullptr ? ""
+                                     : fmt::format(", or give it to FileFormat::{}", table.grid().option_to_drop());
         draft.remarks.report(Check::summary,
                              fmt::format("{}: the last row is called {}. If it is no sample, remove it{}.",
-                                         table.place(draft.outcomes.rows.back()), in_quotes(name),
-                                         table.frame() != nullptr ? ""
-                                                                  : fmt::format(", or give it to FileFormat::{}",
-                                                                                table.grid().option_to_drop())));
+                                         table.place(draft.outcomes.rows.back()), in_quotes(name), other_way));
     }
     return totals;
 }
