@@ -43,7 +43,7 @@ template <class... Values>
     throw Error(fmt::format(message, std::forward<Values>(values)...));
 }
 
-/// The same where the input `is_wrong`. The values are worked out either way, so they must be safe and cheap.
+/// As throw_error(), if the input `is_wrong`. The values are worked out either way, so they must be safe and cheap.
 template <class... Values>
 void refuse_if(bool is_wrong, fmt::format_string<Values...> message, Values&&... values) {
     if (is_wrong) {
@@ -79,6 +79,14 @@ std::vector<std::string> to_list(std::string_view text, char separator = ',');
 
 /// Without a pair of single quotes around it, as some programs write labels.
 std::string_view unquoted(std::string_view text);
+
+inline bool is_ascii(std::string_view text) {
+    unsigned char bits = 0;
+    for (const char byte : text) {
+        bits |= static_cast<unsigned char>(byte);
+    }
+    return bits < 0x80;
+}
 
 /// With ASCII letters in lower case.
 std::string lower_case(std::string_view text);

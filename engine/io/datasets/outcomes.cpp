@@ -133,8 +133,7 @@ Subgroups read_subgroups(const Table& table, std::span<const Index> rows, const 
 
 void drop_rows_without_target(const Table& table, std::size_t column, std::vector<Index>& rows, Remarks& remarks) {
     const Factor factor = read_factor(table, rows, column);
-    const Index first =
-        rows[static_cast<std::size_t>(std::ranges::find(factor.codes, Factor::gap) - factor.codes.begin())];
+    const Index first = rows[position_of(factor.codes, Factor::gap)];
     rows = gather<Index>(rows, indices_where(rows.size(), [&](Index i) { return factor.codes[i] != Factor::gap; }));
     const std::size_t dropped = factor.codes.size() - rows.size();
     const std::string mark = table.text(first, column);
@@ -245,6 +244,12 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
     };
     roles.by = field_of(options.by);
     roles.sites = field_of(options.hold_out_by);
+    if (const auto& sites = roles.sites; sites && roles.is_target(sites->column) && sites->part == roles.target_part) {
+        throw_error(
+            "{} cannot be both the target and the site, since no split would train on the value that it tests on. "
+            "Name another column with ReadOptions::hold_out_by.",
+            in_quotes(table.names()[sites->column]));
+    }
     roles.weights = options.weights.empty() ? std::nullopt : std::optional(selector.one(options.weights));
     refuse_if(roles.weights && roles.is_target(*roles.weights),
               "the target cannot be the weights too. Name another column.");

@@ -27,7 +27,7 @@ Matrix numbers_of(const Draft& draft, std::span<const Index> rows) {
     return numbers;
 }
 
-/// Of some rows.
+/// The sums of each column over some rows.
 class Sums {
 public:
     explicit Sums(std::size_t columns) : columns_(columns) {}
@@ -185,17 +185,18 @@ std::vector<Index> find_totals(Draft& draft) {
         places = places.empty() ? outer_totals(draft, numbers) : places;
     }
     std::vector<Index> totals = gather<Index>(draft.outcomes.rows, places);
-    const char* flag = table.grid().transposed_lines.empty() ? "FileFormat::drop_lines" : "FileFormat::annotations";
     if (!totals.empty() && table.frame() != nullptr) {
         draft.remarks.report(Check::summary,
                              table.place(totals.front()) + ": this row holds the sums or means of others. Remove it.");
         return {};
     }
     if (const std::string name = totals.empty() ? summary_name(draft, rows - 1) : ""; !name.empty()) {
+        const std::string other_way =
+            table.frame() != nullptr ? ""
+                                     : fmt::format(", or give it to FileFormat::{}", table.grid().option_to_drop());
         draft.remarks.report(Check::summary,
                              fmt::format("{}: the last row is called {}. If it is no sample, remove it{}.",
-                                         table.place(draft.outcomes.rows.back()), in_quotes(name),
-                                         table.frame() != nullptr ? "" : fmt::format(", or give it to {}", flag)));
+                                         table.place(draft.outcomes.rows.back()), in_quotes(name), other_way));
     }
     return totals;
 }
