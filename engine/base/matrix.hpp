@@ -2,8 +2,6 @@
 
 #include "base/lists.hpp"
 
-#include <foldspan/matrix.hpp>
-
 #include <variant>
 
 namespace foldspan::inline base {

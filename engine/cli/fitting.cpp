@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/process.hpp"
 #include "request/options.hpp"

@@ -78,10 +78,10 @@ void print_summary(const FittedModel& fitted) {
 void check_show(const Request& request, const Result& result) {
     std::vector<std::string> names;
     for (const ModelResult& model : result.models) {
-        std::ranges::transform(model.metrics, std::back_inserter(names), &MetricResult::name);
+        append(names, mapped(model.metrics, &MetricResult::name));
     }
     for (std::size_t i = 0; result.problems && i < result.problems->models.size(); ++i) {
-        std::ranges::transform(result.problems->models[i].metrics, std::back_inserter(names), &Problems::Scores::name);
+        append(names, mapped(result.problems->models[i].metrics, &Problems::Scores::name));
     }
     check_report_options(request.report_options,
                          result.across || result.problems ? std::nullopt : std::optional(result.data.classes.size()),

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "request/resolve.hpp"
 
 // What the commands print and write.
 

@@ -1,7 +1,6 @@
 #include "base/clocks.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/process.hpp"
 

@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/study_file.hpp"
 #include "request/options.hpp"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <foldspan/dataset.hpp>
 #include <foldspan/error.hpp>
 #include <foldspan/plan.hpp>
 

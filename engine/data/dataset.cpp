@@ -2,8 +2,6 @@
 #include "data/inspection.hpp"
 #include "data/observations.hpp"
 
-#include <foldspan/dataset.hpp>
-
 #include <cmath>
 #include <mutex>
 #include <optional>

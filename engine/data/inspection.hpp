@@ -2,7 +2,6 @@
 
 #include "base/matrix.hpp"
 
-#include <foldspan/dataset.hpp>
 #include <foldspan/result.hpp>
 
 namespace foldspan::data {

@@ -1,4 +1,3 @@
-#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "data/checks.hpp"
 #include "data/inspection.hpp"

@@ -1,7 +1,5 @@
 #include "data/targets.hpp"
 
-#include "base/lists.hpp"
-#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "data/columns.hpp"
 #include "data/inspection.hpp"

@@ -3,8 +3,6 @@
 #include "inference/stats/basics.hpp"
 #include "inference/vocabulary.hpp"
 
-#include <cmath>
-
 namespace foldspan::inference {
 
 /// How many independent units stand behind a model's scores: in all, and for each class.

@@ -3,7 +3,6 @@
 #include "kernels/reducers.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace foldspan::kernels {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "data/observations.hpp"
-#include "metrics/record.hpp"
 #include "metrics/scorer.hpp"
 
 #include <foldspan/result.hpp>
@@ -178,10 +177,7 @@ bool applies(const MetricInfo& info, std::size_t classes, Output output) {
 }
 
 std::vector<MetricInfo> metrics_for(std::size_t classes, Output output) {
-    std::vector<MetricInfo> found;
-    std::ranges::copy_if(catalogue, std::back_inserter(found),
-                         [&](const MetricInfo& info) { return applies(info, classes, output); });
-    return found;
+    return items_where(catalogue, [&](const MetricInfo& info) { return applies(info, classes, output); });
 }
 
 std::string_view why_unavailable(const MetricInfo& info, Output output) {

@@ -3,7 +3,6 @@
 #include "metrics/outputs.hpp"
 
 #include <foldspan/dataset.hpp>
-#include <foldspan/metric.hpp>
 
 #include <vector>
 

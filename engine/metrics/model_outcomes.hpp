@@ -1,9 +1,6 @@
 #pragma once
 
 #include "metrics/explanation_sums.hpp"
-#include "metrics/record.hpp"
-#include "metrics/split_outcome.hpp"
-#include "resample/splitter.hpp"
 
 #include <array>
 #include <map>

@@ -2,7 +2,6 @@
 
 #include "kernels/reducers.hpp"
 #include "metrics/catalogue.hpp"
-#include "metrics/outputs.hpp"
 
 #include <array>
 #include <optional>

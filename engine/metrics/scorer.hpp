@@ -2,7 +2,6 @@
 
 #include "metrics/measure.hpp"
 #include "metrics/ranking.hpp"
-#include "metrics/record.hpp"
 #include "metrics/split_outcome.hpp"
 
 #include <foldspan/metric.hpp>

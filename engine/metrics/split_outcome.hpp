@@ -2,7 +2,6 @@
 
 #include "metrics/record.hpp"
 
-#include <foldspan/explanation.hpp>
 #include <foldspan/model.hpp>
 #include <foldspan/result.hpp>
 

@@ -1,4 +1,5 @@
 #include "models/core/built_in_learner.hpp"
+#include "models/core/jobs.hpp"
 #include "models/core/parameters.hpp"
 #include "models/core/training.hpp"
 
@@ -35,19 +36,17 @@ std::unique_ptr<Fitted> load_baseline(const Operator& saved, const Loading& load
     return std::make_unique<FittedBaseline>(saved.array("constant", loading.outputs));
 }
 
-class PreparedBaseline final : public Prepared {
+class PreparedBaseline final : public JobByJob {
 public:
     explicit PreparedBaseline(std::vector<double> fixed) : fixed_(std::move(fixed)) {}
 
     [[nodiscard]] std::size_t block_width() const override { return 32; }
 
-    void predict(const Labels& labels, std::span<Job> jobs) const override {
-        for (const Job& job : jobs) {
-            fill_rows(job.out, fixed_.empty() ? constant_of(labels, *job.split) : fixed_);
-        }
+private:
+    void serve(const Labels& labels, Job& job) const override {
+        fill_rows(job.out, fixed_.empty() ? constant_of(labels, *job.split) : fixed_);
     }
 
-private:
     std::vector<double> fixed_;
 };
 

@@ -1,6 +1,5 @@
 // Specs, and the models and metrics that call back into Python.
 
-#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "python/bindings.hpp"
 

@@ -1,7 +1,6 @@
 #include "request/embedding.hpp"
 
 #include "base/archive.hpp"
-#include "base/clocks.hpp"
 #include "base/parallel.hpp"
 #include "data/inspection.hpp"
 #include "metrics/catalogue.hpp"

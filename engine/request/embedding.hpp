@@ -43,7 +43,7 @@ FOLDSPAN_API Work work_of(const Evaluation& run);
 
 /// The rows and any test set or splits of a run that has passed its checks, for a process that cannot read its files.
 FOLDSPAN_API std::string packed(const Evaluation& run);
-/// The way back, within one release. The checks are not made again.
+/// Undoes packed(), within one release. The checks are not made again.
 FOLDSPAN_API Data unpacked(std::string_view bytes);
 
 }  // namespace foldspan::request

@@ -1,6 +1,5 @@
 #include "request/resolve.hpp"
 
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "metrics/catalogue.hpp"
 #include "request/options.hpp"

@@ -1,5 +1,4 @@
 #include "base/checksum.hpp"
-#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "resample/splitter.hpp"
 

@@ -1,8 +1,6 @@
-#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "resample/draws.hpp"
 #include "resample/random.hpp"
-#include "resample/units.hpp"
 
 #include <algorithm>
 #include <map>

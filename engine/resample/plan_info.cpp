@@ -1,6 +1,5 @@
 #include "base/archive.hpp"
 #include "base/checksum.hpp"
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "data/profile.hpp"
 #include "resample/draws.hpp"

@@ -1,6 +1,5 @@
 #include "resample/splitter.hpp"
 
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "data/targets.hpp"
 #include "resample/draws.hpp"

@@ -2,7 +2,6 @@
 
 #include "data/checks.hpp"
 
-#include <foldspan/plan.hpp>
 #include <foldspan/result.hpp>
 
 #include <algorithm>

@@ -8,7 +8,6 @@
 #include "models/compose/interval_recipe.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/tuned.hpp"
-#include "models/core/built_in_learner.hpp"
 #include "models/core/spec_tree.hpp"
 #include "models/core/training.hpp"
 #include "models/trees/ensemble.hpp"

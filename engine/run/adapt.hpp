@@ -3,7 +3,6 @@
 #include "data/checks.hpp"
 #include "metrics/model_outcomes.hpp"
 
-#include <foldspan/metric.hpp>
 #include <foldspan/model.hpp>
 
 namespace foldspan::run {

@@ -4,7 +4,6 @@
 #include "run/journal/format.hpp"
 
 #include <foldspan/evaluate.hpp>
-#include <foldspan/prepared.hpp>
 
 #include <mutex>
 

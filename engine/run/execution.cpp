@@ -1,7 +1,6 @@
 #include "run/execution.hpp"
 
 #include "base/parallel.hpp"
-#include "base/text.hpp"
 
 #include <foldspan/version.hpp>
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/clocks.hpp"
 #include "run/memory.hpp"
 #include "run/task_kind.hpp"
 #include "run/work_tracker.hpp"

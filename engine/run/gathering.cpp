@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "base/parallel.hpp"
 #include "data/observations.hpp"

@@ -5,9 +5,7 @@
 // The limiter admits as many models as memory allows, and the arena has as many threads as may fit at once. For a model
 // that is not thread-safe, one serial node stands in for prepare, fit and release.
 
-#include "base/clocks.hpp"
 #include "base/handover.hpp"
-#include "base/parallel.hpp"
 #include "run/execution.hpp"
 #include "run/fitting/fitter.hpp"
 

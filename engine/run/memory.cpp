@@ -1,7 +1,6 @@
 #include "run/memory.hpp"
 
 #include "base/parallel.hpp"
-#include "base/text.hpp"
 #include "data/inspection.hpp"
 #include "inference/plans/extra_splits.hpp"
 #include "metrics/measure.hpp"

@@ -1,6 +1,5 @@
 #include "run/model_settings.hpp"
 
-#include "base/text.hpp"
 #include "data/columns.hpp"
 #include "data/inspection.hpp"
 #include "data/profile.hpp"

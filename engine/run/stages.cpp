@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "inference/summary/problems.hpp"
-#include "inference/summary/summary.hpp"
 #include "run/context.hpp"
 
 #include <fmt/core.h>

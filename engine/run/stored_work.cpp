@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "metrics/scorer.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/compose/tuned.hpp"
 #include "run/fitting/fitter.hpp"

@@ -1,6 +1,5 @@
 #include "run/task_range.hpp"
 
-#include "base/text.hpp"
 #include "run/model_settings.hpp"
 
 namespace foldspan::run {

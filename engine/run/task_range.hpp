@@ -5,8 +5,6 @@
 #include "run/journal/checkpoint.hpp"
 #include "run/task_kind.hpp"
 
-#include <foldspan/evaluate.hpp>
-
 #include <optional>
 #include <vector>
 

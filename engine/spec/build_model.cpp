@@ -5,7 +5,6 @@
 #include "models/compose/adjusted.hpp"
 #include "models/compose/tuned.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/core/spec_tree.hpp"
 #include "spec/grid_axis.hpp"
 
 #include <cmath>

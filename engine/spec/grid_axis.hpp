@@ -3,8 +3,6 @@
 #include "models/core/parameters.hpp"
 #include "spec/syntax.hpp"
 
-#include <foldspan/spec.hpp>
-
 #include <optional>
 
 namespace foldspan::spec {

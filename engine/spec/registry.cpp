@@ -1,7 +1,5 @@
 #include "base/checksum.hpp"
-#include "base/text.hpp"
 #include "models/compose/inner_folds.hpp"
-#include "models/core/parameters.hpp"
 #include "spec/build_model.hpp"
 #include "spec/built_in.hpp"
 #include "spec/grid_axis.hpp"

@@ -1,12 +1,8 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
-#include "metrics/catalogue.hpp"
 #include "run/execution.hpp"
 #include "study/score_table.hpp"
-
-#include <foldspan/compare.hpp>
 
 #include <cmath>
 #include <numeric>

@@ -6,8 +6,6 @@
 #include "run/execution.hpp"
 #include "study/score_table.hpp"
 
-#include <foldspan/compare.hpp>
-
 #include <cmath>
 #include <map>
 #include <set>

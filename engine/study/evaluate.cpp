@@ -4,7 +4,6 @@
 #include "run/stages.hpp"
 
 #include <foldspan/batch.hpp>
-#include <foldspan/evaluate.hpp>
 
 namespace foldspan {
 

@@ -1,4 +1,3 @@
-#include "base/parallel.hpp"
 #include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/targets.hpp"
@@ -11,8 +10,6 @@
 #include "run/task_range.hpp"
 #include "spec/identity.hpp"
 #include "study/fitted/state.hpp"
-
-#include <foldspan/batch.hpp>
 
 #include <cmath>
 #include <condition_variable>

@@ -1,7 +1,6 @@
 #include "base/text.hpp"
 #include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
-#include "inference/metric_scale.hpp"
 
 #include <foldspan/intervals.hpp>
 

@@ -2,7 +2,6 @@
 // study, it tells them the number of the data set, and after the last a word.
 
 #include "base/text.hpp"
-#include "cli/commands.hpp"
 #include "cli/mpi/world.hpp"
 #include "cli/process.hpp"
 #include "cli/study_file.hpp"

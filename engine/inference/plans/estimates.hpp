@@ -2,7 +2,6 @@
 
 #include "inference/adaptive/influence.hpp"
 #include "inference/adaptive/rule.hpp"
-#include "inference/metric_scale.hpp"
 #include "inference/vocabulary.hpp"
 
 #include <memory>

@@ -1,5 +1,4 @@
 #include "data/observations.hpp"
-#include "inference/adaptive/rule.hpp"
 #include "inference/methods.hpp"
 #include "inference/plans/estimates.hpp"
 #include "inference/plans/extra_splits.hpp"

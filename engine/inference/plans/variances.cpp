@@ -1,6 +1,5 @@
 #include "inference/plans/variances.hpp"
 
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 
 namespace foldspan::inference {

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "inference/stats/distributions.hpp"
-#include "metrics/catalogue.hpp"
 
 namespace foldspan::inference {
 

@@ -3,9 +3,6 @@
 #include "inference/stats/basics.hpp"
 #include "metrics/catalogue.hpp"
 
-#include <foldspan/metric.hpp>
-#include <foldspan/result.hpp>
-
 #include <span>
 
 // Each distribution gives NaN for a NaN, or for an argument outside its range.

@@ -1,5 +1,4 @@
 #include "base/matrix.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "metrics/ranking.hpp"
 #include "metrics/score_cube.hpp"

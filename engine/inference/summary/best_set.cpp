@@ -5,7 +5,6 @@
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/bootstrap.hpp"
-#include "inference/vocabulary.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,8 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/plans/extra_splits.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/summary/summary.hpp"
 #include "inference/test_set/bootstrap.hpp"
-#include "inference/vocabulary.hpp"
 #include "metrics/outputs.hpp"
 
 #include <cmath>

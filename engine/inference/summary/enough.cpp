@@ -1,5 +1,4 @@
 #include "inference/methods.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/stats/distributions.hpp"
 #include "inference/summary/summary.hpp"
 

@@ -4,7 +4,6 @@
 #include "base/text.hpp"
 #include "inference/methods.hpp"
 #include "inference/plans/estimates.hpp"
-#include "inference/stats/basics.hpp"
 #include "inference/test_set/bootstrap.hpp"
 
 namespace foldspan::inference {

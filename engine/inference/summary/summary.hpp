@@ -3,8 +3,6 @@
 #include "inference/vocabulary.hpp"
 #include "metrics/split_outcome.hpp"
 
-#include <foldspan/result.hpp>
-
 namespace foldspan::inference {
 
 /// Fills in the default metric, interval and test of `study.statistics`, and any folds that these add. A name that is

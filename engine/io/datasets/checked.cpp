@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "data/columns.hpp"
 #include "data/observations.hpp"
 #include "io/datasets/reading.hpp"
 

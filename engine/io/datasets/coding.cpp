@@ -1,5 +1,3 @@
-#include "base/text.hpp"
-#include "data/columns.hpp"
 #include "data/observations.hpp"
 #include "io/datasets/draft.hpp"
 #include "io/formats/limits.hpp"

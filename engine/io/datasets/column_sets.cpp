@@ -1,6 +1,4 @@
-#include "base/lists.hpp"
 #include "base/text.hpp"
-#include "data/columns.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"
 

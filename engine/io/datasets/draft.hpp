@@ -4,8 +4,6 @@
 #include "data/inspection.hpp"
 #include "io/datasets/outcomes.hpp"
 
-#include <utility>
-
 // A table on its way to a data set, and the steps that take it there.
 
 namespace foldspan::io {

@@ -1,5 +1,3 @@
-#include "base/text.hpp"
-#include "data/columns.hpp"
 #include "data/profile.hpp"
 #include "data/targets.hpp"
 #include "io/datasets/draft.hpp"

@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "data/columns.hpp"
 #include "io/datasets/draft.hpp"
 

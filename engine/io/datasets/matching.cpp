@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "io/datasets/reading.hpp"
 #include "io/datasets/selection.hpp"

@@ -5,7 +5,6 @@
 #include "io/datasets/selection.hpp"
 #include "study/fitted/state.hpp"
 
-#include <foldspan/fit.hpp>
 #include <foldspan/read.hpp>
 
 #include <cmath>

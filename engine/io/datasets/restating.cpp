@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "data/targets.hpp"
 #include "io/datasets/draft.hpp"
 

@@ -5,7 +5,6 @@
 #include "resample/splitter.hpp"
 
 #include <foldspan/csv.hpp>
-#include <foldspan/read.hpp>
 
 #include <cmath>
 #include <utility>

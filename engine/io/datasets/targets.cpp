@@ -1,5 +1,4 @@
 #include "data/targets.hpp"
-#include "base/lists.hpp"
 #include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "io/datasets/outcomes.hpp"

@@ -1,4 +1,3 @@
-#include "base/text.hpp"
 #include "io/datasets/draft.hpp"
 #include "io/formats/names.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "io/formats/cell_syntax.hpp"
 #include "io/formats/grid.hpp"
 
 namespace foldspan::io {

@@ -1,13 +1,10 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "data/observations.hpp"
-#include "io/datasets/outcomes.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"
 #include "io/json/fields.hpp"
 #include "io/predictions/readers.hpp"
-
-#include <foldspan/score.hpp>
 
 #include <cmath>
 

@@ -1,5 +1,4 @@
 #include "base/text.hpp"
-#include "data/checks.hpp"
 #include "inference/stats/basics.hpp"
 #include "io/datasets/selection.hpp"
 #include "io/formats/names.hpp"

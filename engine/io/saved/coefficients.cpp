@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "io/formats/csv_writer.hpp"
 #include "io/formats/names.hpp"

@@ -2,7 +2,6 @@
 
 #include "base/checksum.hpp"
 #include "base/file.hpp"
-#include "base/text.hpp"
 #include "io/formats/bytes.hpp"
 #include "io/json/reader.hpp"
 #include "io/json/writer.hpp"

@@ -1,7 +1,6 @@
 #include "models/compose/adjusted.hpp"
 
 #include "models/core/built_in_learner.hpp"
-#include "models/core/spec_tree.hpp"
 
 namespace foldspan::models {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "base/matrix.hpp"
 
-#include <foldspan/matrix.hpp>
 #include <foldspan/predict.hpp>
 
 // From the predictions of an interval method's fits to intervals and sets.

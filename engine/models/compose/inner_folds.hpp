@@ -1,12 +1,9 @@
 #pragma once
 
-#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-
-#include <foldspan/prepared.hpp>
 
 namespace foldspan::models {
 

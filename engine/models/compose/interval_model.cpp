@@ -3,7 +3,6 @@
 #include "models/compose/interval_recipe.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/parameters.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 

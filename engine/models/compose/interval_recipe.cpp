@@ -1,12 +1,8 @@
 #include "models/compose/interval_recipe.hpp"
 
 #include "base/parallel.hpp"
-#include "base/text.hpp"
 #include "metrics/catalogue.hpp"
-#include "metrics/outputs.hpp"
 #include "models/compose/inner_folds.hpp"
-#include "models/core/jobs.hpp"
-#include "models/core/prepare.hpp"
 #include "resample/draws.hpp"
 #include "resample/splitter.hpp"
 

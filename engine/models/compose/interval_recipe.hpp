@@ -4,7 +4,6 @@
 #include "models/core/parameters.hpp"
 #include "resample/units.hpp"
 
-#include <foldspan/predict.hpp>
 #include <foldspan/prepared.hpp>
 
 namespace foldspan::models {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <foldspan/dataset.hpp>
-#include <foldspan/model.hpp>
 #include <foldspan/step.hpp>
 
 namespace foldspan::models {

@@ -1,7 +1,6 @@
 #include "models/compose/selection.hpp"
 
 #include "metrics/catalogue.hpp"
-#include "metrics/outputs.hpp"
 #include "metrics/scorer.hpp"
 
 #include <cmath>

@@ -1,10 +1,7 @@
 #include "models/compose/tuned.hpp"
 
-#include "base/text.hpp"
-#include "metrics/outputs.hpp"
 #include "metrics/record.hpp"
 #include "models/compose/pipeline.hpp"
-#include "models/compose/selection.hpp"
 #include "models/compose/tuning_curves.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"

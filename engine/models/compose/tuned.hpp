@@ -4,7 +4,6 @@
 #include <foldspan/tuning.hpp>
 
 #include <algorithm>
-#include <optional>
 
 namespace foldspan::models {
 

@@ -21,8 +21,7 @@ public:
             }
             for (const Choice& choice : choices[candidate]) {
                 Axis& axis = axes_[choice.parameter];
-                const auto place =
-                    static_cast<std::size_t>(std::ranges::find(axis.texts, choice.value) - axis.texts.begin());
+                const std::size_t place = position_of(axis.texts, choice.value);
                 if (place == axis.texts.size()) {
                     axis.texts.push_back(choice.value);
                     axis.candidates.emplace_back();

@@ -2,7 +2,6 @@
 
 #include "models/core/fitted.hpp"
 
-#include <foldspan/prepared.hpp>
 #include <foldspan/step.hpp>
 
 namespace foldspan::models {

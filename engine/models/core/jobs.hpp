@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/lists.hpp"
 #include "base/matrix.hpp"
 
 #include <foldspan/metric.hpp>

@@ -1,7 +1,6 @@
 // A column's t and F both rise with its R2 on the target, so permutations compare that, and each is one matrix product.
 // Covariates are taken out of both, and again out of each permuted target (Freedman and Lane, 1983).
 
-#include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "kernels/decompositions.hpp"
 #include "models/core/training.hpp"
@@ -9,7 +8,6 @@
 #include "models/products/moments.hpp"
 #include "resample/draws.hpp"
 #include "resample/random.hpp"
-#include "resample/units.hpp"
 
 namespace foldspan::models {
 namespace {

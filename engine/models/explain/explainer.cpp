@@ -1,13 +1,9 @@
 #include "models/explain/explainer.hpp"
 
-#include "base/text.hpp"
 #include "models/compose/inner_folds.hpp"
 #include "models/compose/pipeline.hpp"
-#include "models/core/built_in_learner.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
-#include "models/core/jobs.hpp"
-#include "models/core/training.hpp"
 #include "models/explain/findings.hpp"
 
 namespace foldspan::models {

@@ -1,7 +1,6 @@
 #include "models/explain/reliance.hpp"
 
 #include "data/columns.hpp"
-#include "kernels/dense.hpp"
 #include "metrics/scorer.hpp"
 #include "models/products/moments.hpp"
 #include "resample/random.hpp"

@@ -1,10 +1,7 @@
-#include "base/lists.hpp"
-#include "base/matrix.hpp"
 #include "kernels/decompositions.hpp"
 #include "models/core/jobs.hpp"
 #include "models/explain/findings.hpp"
 #include "models/guard/guard.hpp"
-#include "models/products/moments.hpp"
 #include "models/steps/pca.hpp"
 
 #include <fmt/core.h>

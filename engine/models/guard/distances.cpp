@@ -1,8 +1,6 @@
 #include "data/columns.hpp"
-#include "kernels/dense.hpp"
 #include "models/compose/pipeline.hpp"
 #include "models/core/built_in_learner.hpp"
-#include "models/core/built_in_step.hpp"
 #include "models/guard/guard.hpp"
 #include "models/steps/pca.hpp"
 

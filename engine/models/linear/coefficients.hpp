@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/core/parameters.hpp"
-#include "models/products/moments.hpp"
 #include "models/products/response.hpp"
 
 namespace foldspan::models::linear {

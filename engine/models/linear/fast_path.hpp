@@ -4,11 +4,7 @@
 #include "models/linear/coefficients.hpp"
 #include "models/linear/components.hpp"
 #include "models/linear/many_targets.hpp"
-#include "models/linear/recipe.hpp"
 #include "models/products/design.hpp"
-#include "models/products/moments.hpp"
-
-#include <foldspan/prepared.hpp>
 
 namespace foldspan::models::linear {
 

@@ -1,5 +1,4 @@
 #include "models/linear/fast_path.hpp"
-#include "models/products/moments.hpp"
 #include "models/products/row_products.hpp"
 
 // PLS needs the features only in products of K = XX' with vectors over the rows. The fits of a block advance in step,

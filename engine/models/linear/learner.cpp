@@ -1,12 +1,8 @@
 #include "models/penalised/learner.hpp"
-#include "models/core/built_in_learner.hpp"
-#include "models/core/jobs.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
 #include "models/linear/fast_path.hpp"
 #include "models/linear/plain.hpp"
-
-#include <foldspan/linear.hpp>
 
 namespace foldspan::models {
 namespace linear {

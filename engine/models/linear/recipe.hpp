@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/products/moments.hpp"
 #include "models/products/response.hpp"
 
 namespace foldspan::models::linear {

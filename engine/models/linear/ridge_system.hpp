@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/linear/recipe.hpp"
-#include "models/products/moments.hpp"
 #include "models/products/row_products.hpp"
 
 #include <optional>

@@ -1,7 +1,6 @@
 #include "kernels/symmetric.hpp"
 #include "models/linear/fast_path.hpp"
 #include "models/linear/ridge_system.hpp"
-#include "models/products/moments.hpp"
 
 #include <cmath>
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "base/matrix.hpp"
-#include "kernels/dense.hpp"
 #include "models/products/moments.hpp"
 
 namespace foldspan::models::neighbours {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/matrix.hpp"
 #include "models/neighbours/distances.hpp"
 
 #include <foldspan/model.hpp>

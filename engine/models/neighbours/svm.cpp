@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/parameters.hpp"

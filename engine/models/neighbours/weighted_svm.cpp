@@ -1,7 +1,5 @@
 #include "models/neighbours/libsvm.hpp"
 
-#include <cmath>
-
 namespace foldspan::models::neighbours {
 namespace {
 

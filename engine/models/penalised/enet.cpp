@@ -5,7 +5,6 @@
 #include "models/core/built_in_learner.hpp"
 #include "models/penalised/enet_steps.hpp"
 #include "models/penalised/learner.hpp"
-#include "models/penalised/loss.hpp"
 #include "models/products/row_products.hpp"
 
 #include <cmath>
@@ -197,8 +196,7 @@ private:
         }
         kernels::mirror_upper(products.block());
         products_ = std::move(products);
-        const auto places = mapped(
-            columns, [&](Index col) { return static_cast<Index>(std::ranges::find(known_, col) - known_.begin()); });
+        const auto places = mapped(columns, [&](Index col) { return static_cast<Index>(position_of(known_, col)); });
         return part_of(products_, places, places);
     }
 

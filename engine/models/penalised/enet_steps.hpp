@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/penalised/cases.hpp"
 #include "models/penalised/loss.hpp"
 
 namespace foldspan::models::penalised {

@@ -1,10 +1,8 @@
 #include "models/penalised/learner.hpp"
 
 #include "base/text.hpp"
-#include "models/core/built_in_learner.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/logits.hpp"
-#include "models/linear/coefficients.hpp"
 #include "models/linear/plain.hpp"
 
 namespace foldspan::models::penalised {

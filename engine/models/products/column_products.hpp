@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/products/design.hpp"
 #include "models/products/unit_sums.hpp"
 
 namespace foldspan::models {

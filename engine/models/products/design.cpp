@@ -1,8 +1,6 @@
 #include "models/products/design.hpp"
 
-#include "data/columns.hpp"
 #include "data/inspection.hpp"
-#include "models/core/built_in_step.hpp"
 #include "models/steps/spectral.hpp"
 
 namespace foldspan::models {

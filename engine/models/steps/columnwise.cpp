@@ -4,7 +4,6 @@
 #include "kernels/elementwise.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
-#include "models/products/moments.hpp"
 
 namespace foldspan::models {
 namespace {

@@ -2,7 +2,6 @@
 #include "data/columns.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/chain.hpp"
-#include "models/core/parameters.hpp"
 #include "models/core/training.hpp"
 
 // The steps that treat covariates apart from the other columns.

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "kernels/dense.hpp"
 #include "models/core/built_in_step.hpp"
-#include "models/products/moments.hpp"
 
 #include <foldspan/model.hpp>
 

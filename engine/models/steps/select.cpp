@@ -1,13 +1,10 @@
 // The steps that keep some of the columns.
 
-#include "base/matrix.hpp"
 #include "base/text.hpp"
 #include "data/columns.hpp"
-#include "kernels/dense.hpp"
 #include "models/core/built_in_step.hpp"
 #include "models/core/jobs.hpp"
 #include "models/core/training.hpp"
-#include "models/products/moments.hpp"
 
 #include <cmath>
 

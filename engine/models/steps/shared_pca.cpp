@@ -1,10 +1,8 @@
 // Each split takes its products of columns, or of rows, from those of all rows.
 
-#include "base/lists.hpp"
 #include "kernels/decompositions.hpp"
 #include "models/core/jobs.hpp"
 #include "models/products/column_products.hpp"
-#include "models/products/moments.hpp"
 #include "models/products/row_products.hpp"
 #include "models/steps/pca.hpp"
 

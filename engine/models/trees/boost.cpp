@@ -3,8 +3,6 @@
 #include "models/trees/ensemble.hpp"
 #include "models/trees/losses.hpp"
 
-#include <foldspan/trees.hpp>
-
 #include <cmath>
 
 namespace foldspan::models {

@@ -13,8 +13,8 @@ double advantage_of_a(const View& view, const Comparison& pair) {
     if (!across) {
         return std::isnan(metrics::ideal_of(view.better())) ? metrics::goodness(pair.difference, view.better()) : 0;
     }
-    const auto a = static_cast<std::size_t>(std::ranges::find(across->models, pair.a) - across->models.begin());
-    const auto b = static_cast<std::size_t>(std::ranges::find(across->models, pair.b) - across->models.begin());
+    const std::size_t a = position_of(across->models, pair.a);
+    const std::size_t b = position_of(across->models, pair.b);
     double wins = 0;
     for (const auto& scores : across->scores) {
         if (a < scores.size() && b < scores.size() && scores[a] != scores[b]) {

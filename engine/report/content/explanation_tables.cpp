@@ -6,10 +6,6 @@ namespace {
 /// Rounded by itself, since the numbers of one column may differ in their units.
 TableCell own_cell(const Value& value) { return value_cell(value, Digits(value)); }
 
-double number_at(const std::vector<double>& values, std::size_t index) {
-    return values.empty() ? undefined : values[index];
-}
-
 /// Takes out the columns that hold nothing, because no model has their measure.
 Table without_empty_columns(Table table) {
     for (std::size_t index = table.columns.size(); index-- > table.label_columns;) {

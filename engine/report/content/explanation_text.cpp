@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::size_t most_named = 3;
 
-double alpha_of(const View& view) { return 1 - view.result().statistics.level; }
-
 /// The `most` features of the largest sizes. In a spectrum, one must be the largest within a fiftieth of the axis on
 /// either side, since a peak's neighbours only repeat it.
 std::vector<std::size_t> leading(const View& view, const Explanation& explanation, std::size_t most,
@@ -32,7 +30,7 @@ std::vector<std::size_t> leading(const View& view, const Explanation& explanatio
 std::vector<std::size_t> most_related(const View& view, const Explanation& explanation, std::size_t most) {
     const std::vector<double>& statistic = explanation.association.statistic;
     return leading(view, explanation, most,
-                   [&](std::size_t feature) { return statistic.empty() ? undefined : std::abs(statistic[feature]); });
+                   [&](std::size_t feature) { return std::abs(number_at(statistic, feature)); });
 }
 
 std::string spelled(const Value& value) { return Digits(value).round(value).text(); }
@@ -77,10 +75,10 @@ std::string association_sentence(const View& view, const Explanation& explanatio
         "discovery rate of {}.",
         covariates > 0 ? " beside the covariates" : "", related.empty() ? "none" : std::to_string(related.size()),
         counted(explanation.features.size() - covariates, "feature"),
-        related.size() > 1 ? "are related" : "is shown to be related", percent(alpha_of(view)),
+        related.size() > 1 ? "are related" : "is shown to be related", percent(view.risk()),
         names.empty() ? ""
                       : fmt::format(" ({}{})", names.size() < related.size() ? "most strongly " : "", series(names)),
-        discoveries == 0 ? "none" : std::to_string(discoveries), percent(alpha_of(view)));
+        discoveries == 0 ? "none" : std::to_string(discoveries), percent(view.risk()));
 }
 
 std::string reliance_sentence(const View& view, const Explanation& explanation) {
@@ -159,8 +157,8 @@ Weight main_weight(const View& view, const Explanation& explanation) {
 }
 
 Value value_at(const Explanation::Estimates& estimates, std::size_t feature) {
-    const auto at = [&](const std::vector<double>& values) { return values.empty() ? undefined : values[feature]; };
-    return {at(estimates.estimate), at(estimates.low), at(estimates.high)};
+    return {number_at(estimates.estimate, feature), number_at(estimates.low, feature),
+            number_at(estimates.high, feature)};
 }
 
 std::vector<std::size_t> top_features(const View& view, const Explanation& explanation, std::size_t most) {
@@ -175,8 +173,7 @@ std::vector<std::size_t> top_features(const View& view, const Explanation& expla
 }
 
 bool is_related(const View& view, const Explanation& explanation, std::size_t feature) {
-    const std::vector<double>& p = explanation.association.p_adjusted;
-    return !p.empty() && view.passes(p[feature]);
+    return view.passes(number_at(explanation.association.p_adjusted, feature));
 }
 
 std::vector<const Explanation::Band*> top_bands(const Explanation& explanation, std::size_t most) {
@@ -190,7 +187,7 @@ std::string band_label(const View& view, const Explanation::Band& band) {
 }
 
 bool is_relied_on(const View& view, const Explanation& explanation, const Explanation::Band& band) {
-    const double tail = alpha_of(view) / 2;
+    const double tail = view.risk() / 2;
     const double widening = inference::normal_quantile(1 - tail / static_cast<double>(explanation.reliance.size())) /
                             inference::normal_quantile(1 - tail);
     return band.estimate > widening * (band.estimate - band.low);

@@ -5,8 +5,6 @@
 namespace foldspan::report {
 namespace {
 
-std::string noun_of(const Problems& problems) { return problems.kind == "targets" ? "target" : "window"; }
-
 double merit_of(const View& view, const Problems::Model& model, const std::string& metric, std::size_t problem) {
     const Better better = metric == view.main_metric() ? view.better() : Better::higher;
     return std::fmax(metrics::goodness(score_of(model, metric, problem).estimate, better), -HUGE_VAL);
@@ -31,13 +29,12 @@ std::string chance_sentence(const View& view, const Problems& problems, const Pr
         "{} beats chance on {} of the {} {} once all of them are allowed for, and on {} at a false discovery rate of "
         "{} ({}).",
         view.model(model.name), passing(model.p_adjusted), problems.names.size(), problems.kind, passing(model.q),
-        percent(1 - view.result().statistics.level), permutations);
+        percent(view.risk()), permutations);
 }
 
 Verdict scan_verdict(const View& view, const Problems& problems) {
     const std::optional<Winner>& winner = view.result().winner;
-    const auto best =
-        static_cast<std::size_t>(std::ranges::find(problems.names, problems.best.name) - problems.names.begin());
+    const std::size_t best = position_of(problems.names, problems.best.name);
     const auto model = std::ranges::find(problems.models, winner ? winner->model : "", &Problems::Model::name);
     if (!winner || model == problems.models.end() || best == problems.names.size()) {
         return {"No window has a score on every split."};

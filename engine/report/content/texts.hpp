@@ -80,7 +80,10 @@ Weight main_weight(const View& view, const Explanation& explanation);
 /// The coefficients of the target or of the positive class. Null if there are none, or more than two classes.
 const Explanation::Coefficients* main_coefficients(const View& view, const Explanation& explanation);
 
-/// Undefined where `estimates` is empty.
+// Undefined where a list is empty.
+inline double number_at(const std::vector<double>& values, std::size_t index) {
+    return values.empty() ? undefined : values[index];
+}
 Value value_at(const Explanation::Estimates& estimates, std::size_t feature);
 
 /// At most `most` features, the weightiest first. Coefficients differ in their units, so they are set against their

@@ -219,8 +219,7 @@ Models View::best(std::size_t most) const {
 }
 
 std::string View::model(const std::string& name) const {
-    const auto found = model_labels_.find(name);
-    return found == model_labels_.end() ? label(name) : found->second;
+    return model_labels_.contains(name) ? model_labels_.at(name) : label(name);
 }
 
 std::string View::in_full(const std::string& name) const {
@@ -230,15 +229,12 @@ std::string View::in_full(const std::string& name) const {
 }
 
 std::string View::class_label(const std::string& name) const {
-    const auto found = class_labels_.find(name);
-    return found == class_labels_.end() ? label(name) : found->second;
+    return class_labels_.contains(name) ? class_labels_.at(name) : label(name);
 }
 
 std::string View::label(const std::string& name) const {
-    if (const auto found = labels_.find(name); found != labels_.end()) {
-        return found->second;
-    }
-    return medium_ == Medium::data ? name : shortened(name, longest_label(medium_));
+    const bool is_exact = medium_ == Medium::data;
+    return is_exact ? name : shortened(labels_.contains(name) ? labels_.at(name) : name, longest_label(medium_));
 }
 
 std::string View::heading(const std::string& metric) const {

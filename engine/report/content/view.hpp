@@ -102,6 +102,8 @@ public:
     [[nodiscard]] Digits digits(const std::string& metric) const;
     /// "95%"
     [[nodiscard]] std::string level() const { return percent(result_->statistics.level); }
+    /// 0.05 at a level of 95%.
+    [[nodiscard]] double risk() const { return 1 - result_->statistics.level; }
     /// Whether a p is significant at that level.
     [[nodiscard]] bool passes(double p) const { return inference::is_significant(p, result_->statistics.level); }
 
@@ -131,6 +133,8 @@ inline Value score_of(const SubgroupResult& subgroup, std::string_view metric) {
     return found == subgroup.metrics.end() ? Value() : value_of(*found);
 }
 Value score_of(const Problems::Model& model, std::string_view metric, std::size_t problem);
+
+inline std::string noun_of(const Problems& problems) { return problems.kind == "targets" ? "target" : "window"; }
 
 /// Empty for a result of one problem.
 inline std::span<const Problems::Model> problem_models(const Result& result) {

@@ -3,7 +3,6 @@
 #include "report/content/digits.hpp"
 #include "report/figures/svg.hpp"
 
-#include <cmath>
 #include <variant>
 
 namespace foldspan::report {

@@ -63,7 +63,7 @@ Figure problems_figure(const View& view) {
         return {};
     }
     const bool are_targets = problems->kind == "targets";
-    const std::string noun = are_targets ? "target" : "window";
+    const std::string noun = noun_of(*problems);
     // The errors of different targets have different units.
     const bool takes_r2 = are_targets && !view.is_chosen() && contains(view.shown(), "r2");
     const std::string first_shown = view.shown().empty() ? view.main_metric() : view.shown().front();

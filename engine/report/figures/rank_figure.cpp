@@ -107,7 +107,7 @@ Figure critical_difference_figure(const View& view) {
     }
     const std::string bars = fmt::format(
         " A bar joins models that Wilcoxon's test, with Holm's correction, does not set apart at the {} level.",
-        percent(1 - view.result().statistics.level));
+        percent(view.risk()));
     return {fmt::format("Mean ranks, the best on the left.{} Nemenyi's critical difference is drawn for scale.",
                         view.result().statistics.control.empty() ? bars : ""),
             {{.drawing = svg}}};

@@ -4,10 +4,9 @@ namespace foldspan::report {
 namespace {
 
 Models models_with(const View& view, std::vector<double> Plots::* values) {
-    Models models = plotted_models(view);
-    std::erase_if(
-        models, [&](const ModelResult* model) { return model->plots.truth.empty() || (model->plots.*values).empty(); });
-    return models;
+    return items_where(plotted_models(view), [&](const ModelResult* model) {
+        return !model->plots.truth.empty() && !(model->plots.*values).empty();
+    });
 }
 
 std::string with_unit(const View& view, const std::string& title) {

@@ -204,8 +204,7 @@ Figure importance_figure(const View& view, const Explanation& explanation) {
     }
     if (!explanation.association.statistic.empty()) {
         figure.panels.push_back(association_panel(view, axis, explanation));
-        figure.caption += fmt::format(" Dots mark the features whose family-wise p is below {:.3g}.",
-                                      1 - view.result().statistics.level);
+        figure.caption += fmt::format(" Dots mark the features whose family-wise p is below {:.3g}.", view.risk());
     }
     if (!explanation.reliance.empty()) {
         figure.panels.push_back(reliance_panel(view, axis, explanation));

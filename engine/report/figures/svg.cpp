@@ -1,6 +1,5 @@
 #include "report/figures/svg.hpp"
 
-#include "base/text.hpp"
 #include "report/content/digits.hpp"
 
 #include <cmath>

@@ -1,7 +1,5 @@
 #include "report/render/document.hpp"
 
-#include <utility>
-
 namespace foldspan::report {
 namespace {
 

@@ -3,24 +3,23 @@
 #include "report/content/table.hpp"
 #include "report/figures/figures.hpp"
 
+#include <utility>
+
 namespace foldspan::report {
 
 /// The body of the page. It numbers tables and figures, escapes their text, and leaves out what is empty.
 class Document {
 public:
-    /// The heading is written with the section's first content, if any comes.
-    void section(std::string title, const auto&... parts) {
+    /// The heading is written with the section's first content, if any comes. A folded section shows only its heading
+    /// until the reader opens it.
+    void begin(std::string title, bool is_folded, const auto&... parts) {
         markup_ += std::exchange(ending_, {});
         heading_ = std::move(title);
-        is_folded_ = false;
+        is_folded_ = is_folded;
         (add(parts), ...);
     }
-    /// A section that shows only its heading until the reader opens it.
-    void folded(std::string title, const auto&... parts) {
-        section(std::move(title));
-        is_folded_ = true;
-        (add(parts), ...);
-    }
+    void section(std::string title, const auto&... parts) { begin(std::move(title), false, parts...); }
+    void folded(std::string title, const auto&... parts) { begin(std::move(title), true, parts...); }
 
     void add(const Table& table);
     void add(const Figure& figure);

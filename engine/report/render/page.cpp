@@ -94,12 +94,8 @@ void add_predictions(Document& page, const View& view) {
     page.section("Classes", confusion_figure(view), lists_mistakes ? mistakes_table(view, models) : Table{});
     page.folded("Each class, and curves of the scores", classes_table(view, models), roc_figures(view));
     // Where the calibration slope is shown, the study is one of risks.
-    const std::vector risks{reliability_figure(view), decision_figure(view), stability_figure(view)};
-    if (contains(view.shown(), "calibration_slope")) {
-        page.section("Risks", risks);
-    } else {
-        page.folded("Probabilities", risks);
-    }
+    page.begin("Probabilities", !contains(view.shown(), "calibration_slope"), reliability_figure(view),
+               decision_figure(view), stability_figure(view));
     page.section("Predictions", fit_figures(view));
     page.section("Prediction intervals (PI)", prediction_interval_figure(view));
     page.folded("Coverage and size of the intervals or sets", forest_figure(view, "pi_coverage"),
@@ -114,11 +110,7 @@ void add_explanations(Document& page, const View& view) {
         const Explanation& explanation = explained.explanation;
         const std::string name = view.model(explained.model.name);
         const bool is_leader = drawn == nullptr;
-        if (is_leader) {
-            page.section("Inside " + name);
-        } else {
-            page.folded("Inside " + name);
-        }
+        page.begin("Inside " + name, !is_leader);
         page.add_markup(element("p", joined(findings_of(view, explained), " ")) + "\n");
         page.add(importance_figure(view, explanation));
         page.add(top_features_table(view, explained, most_rows));

@@ -2,7 +2,6 @@
 
 #include "base/archive.hpp"
 #include "run/execution.hpp"
-#include "run/task_kind.hpp"
 
 #include <foldspan/cluster.hpp>
 

@@ -1,7 +1,6 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "run/cluster/messages.hpp"
-#include "run/execution.hpp"
 #include "run/stages.hpp"
 
 #include <mutex>

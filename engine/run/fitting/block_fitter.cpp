@@ -1,5 +1,4 @@
 #include "base/clocks.hpp"
-#include "base/lists.hpp"
 #include "data/inspection.hpp"
 #include "inference/summary/problems.hpp"
 #include "models/core/jobs.hpp"

@@ -1,4 +1,3 @@
-#include "base/lists.hpp"
 #include "inference/summary/running_score.hpp"
 #include "models/core/jobs.hpp"
 #include "run/fitting/fitter.hpp"

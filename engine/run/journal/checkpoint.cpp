@@ -1,7 +1,5 @@
 #include "run/journal/checkpoint.hpp"
 
-#include "base/text.hpp"
-
 #include <cerrno>
 #include <tuple>
 

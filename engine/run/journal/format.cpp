@@ -1,6 +1,5 @@
 #include "run/journal/format.hpp"
 
-#include "base/text.hpp"
 #include "data/observations.hpp"
 #include "spec/identity.hpp"
 

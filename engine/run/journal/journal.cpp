@@ -1,7 +1,5 @@
 #include "run/journal/journal.hpp"
 
-#include "base/text.hpp"
-
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>

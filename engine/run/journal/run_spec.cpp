@@ -1,6 +1,5 @@
 #include "run/journal/run_spec.hpp"
 
-#include "base/text.hpp"
 #include "inference/plans/extra_splits.hpp"
 
 namespace foldspan::run {

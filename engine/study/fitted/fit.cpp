@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/profile.hpp"
 #include "data/targets.hpp"
@@ -11,10 +10,8 @@
 #include "models/core/built_in_step.hpp"
 #include "models/core/cell_error.hpp"
 #include "models/core/jobs.hpp"
-#include "models/core/parameters.hpp"
 #include "models/core/prepare.hpp"
 #include "models/core/training.hpp"
-#include "models/products/moments.hpp"
 #include "run/adapt.hpp"
 #include "study/fitted/state.hpp"
 

@@ -1,12 +1,8 @@
-#include "base/matrix.hpp"
 #include "base/text.hpp"
-#include "data/checks.hpp"
-#include "data/columns.hpp"
 #include "data/inspection.hpp"
 #include "data/targets.hpp"
 #include "inference/stats/basics.hpp"
 #include "inference/summary/problems.hpp"
-#include "inference/summary/summary.hpp"
 #include "metrics/catalogue.hpp"
 #include "run/adapt.hpp"
 #include "spec/identity.hpp"
@@ -26,16 +22,6 @@ void require_same_data(const Dataset& data, const Result& result) {
     refuse_if(
         !same,
         "the result comes from other data, so its score says nothing about this fit. Give the data that was evaluated");
-}
-
-/// The first of equals leads, as in the report. Throws Error if no model has a score.
-const ModelResult& leader_of(const Result& result) {
-    const std::string& metric = result.statistics.metric;
-    const ModelResult* leader = result.models.empty() ? nullptr : &inference::leading_model(result);
-    refuse_if(leader == nullptr || !std::isfinite(inference::ranked_score(result, *leader, metric)),
-              "no model has a score for {}, so there is no leader to fit. See the result's warnings",
-              in_quotes(metric));
-    return *leader;
 }
 
 Validation validation_of(const Result& result, const ModelResult& leader) {
@@ -103,6 +89,15 @@ Dataset window_of(const Dataset& data, std::span<const Index> columns) {
 }
 
 }  // namespace
+
+const ModelResult& leader_of(const Result& result) {
+    const std::string& metric = result.statistics.metric;
+    const ModelResult* leader = result.models.empty() ? nullptr : &inference::leading_model(result);
+    refuse_if(leader == nullptr || !std::isfinite(inference::ranked_score(result, *leader, metric)),
+              "no model has a score for {}, so there is no leader to fit. See the result's warnings",
+              in_quotes(metric));
+    return *leader;
+}
 
 FittedState leader_state(const Dataset& given, const std::vector<Model>& evaluated, const Result& result,
                          const FitOptions& options, std::span<const Metric> own_metrics) {

@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "metrics/outputs.hpp"
 #include "models/compose/interval_recipe.hpp"

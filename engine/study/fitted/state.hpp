@@ -88,4 +88,7 @@ void check_new_rows(const DataSummary& data, const MatrixView& rows, const Featu
 PredictedRows predict_rows(const FittedState& state, const MatrixView& rows, const Predictor& compute = {},
                            const std::stop_token& stop = {});
 
+/// The first of equals leads, as in the report. Throws Error if no model has a score.
+const ModelResult& leader_of(const Result& result);
+
 }  // namespace foldspan::study

@@ -1,5 +1,4 @@
 #include "data/targets.hpp"
-#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "data/checks.hpp"
 #include "study/fitted/state.hpp"

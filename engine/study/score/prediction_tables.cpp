@@ -1,8 +1,5 @@
-#include "base/text.hpp"
 #include "data/observations.hpp"
 #include "study/score/grouped_predictions.hpp"
-
-#include <foldspan/score.hpp>
 
 #include <array>
 #include <cmath>

@@ -1,7 +1,5 @@
 #include "base/checksum.hpp"
 #include "base/parallel.hpp"
-#include "base/text.hpp"
-#include "data/checks.hpp"
 #include "data/inspection.hpp"
 #include "data/observations.hpp"
 #include "inference/summary/summary.hpp"
