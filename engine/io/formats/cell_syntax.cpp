@@ -1,5 +1,7 @@
 #include "io/formats/cell_syntax.hpp"
 
+#include "base/lists.hpp"
+
 #include <fast_float/fast_float.h>
 
 #include <cmath>
