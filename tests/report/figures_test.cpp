@@ -89,8 +89,8 @@ TEST_CASE("no two names are cut to the same text") {
     CHECK(shown.at("age") == "age");
 
     // Each bit of a number spells a long word, so the names differ in places far apart.
-    const auto names = mapped(64, [](std::size_t number) {
-        return joined(mapped(6,
+    const auto names = mapped(64U, [](std::size_t number) {
+        return joined(mapped(6U,
                              [&](std::size_t bit) {
                                  return std::string((number >> bit) % 2 == 0 ? "éééééééééééé" : "éééééééééééè");
                              }),

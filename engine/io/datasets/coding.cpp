@@ -4,6 +4,7 @@
 #include "io/formats/names.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace foldspan::io {
 namespace {

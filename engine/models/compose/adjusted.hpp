@@ -32,6 +32,10 @@ Model adjusted(const Model& model, const Adjuster& adjuster);
 /// From the operator that such a model saved, whose own arrays `adjustment` was read from.
 std::unique_ptr<Fitted> load_adjusted(const Operator& saved, const Loading& loading, Adjustment adjustment);
 
+/// The softmax with the least log loss. Targets are smoothed by Platt's rule, so that separable scores get a finite
+/// slope, and the slope is never negative.
+Adjustment fit_softmax(const Scored& inner, bool balance);
+
 /// A model of two classes that picks the positive one where its score or probability reaches a threshold. Without a
 /// `fixed` one, that is the best for the main metric on `folds` inner folds. Its scores are the distances from it.
 Model with_threshold(const Model& model, std::optional<double> fixed, std::size_t folds);

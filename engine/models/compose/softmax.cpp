@@ -171,8 +171,8 @@ std::unique_ptr<Fitted> load_softmax(const Operator& saved, const Loading& loadi
                                         saved.array("offsets", loading.outputs)}));
 }
 
-/// The softmax with the least log loss. Targets are smoothed by Platt's rule, so that separable scores get a finite
-/// slope, and the slope is never negative.
+}  // namespace
+
 Adjustment fit_softmax(const Scored& inner, bool balance) {
     const Rows scores = inner.outputs;
     ColumnMoments moments = column_moments(scores);
@@ -195,8 +195,6 @@ Adjustment fit_softmax(const Scored& inner, bool balance) {
     std::copy(point.begin() + 1, point.end(), softmax.offsets.begin() + 1);
     return adjustment_of(softmax);
 }
-
-}  // namespace
 
 Descriptor describe_softmax() { return {.name = "softmax", .load_model = load_softmax}; }
 

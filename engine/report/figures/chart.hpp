@@ -3,6 +3,7 @@
 #include "report/content/digits.hpp"
 #include "report/figures/svg.hpp"
 
+#include <cmath>
 #include <variant>
 
 namespace foldspan::report {
