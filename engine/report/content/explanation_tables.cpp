@@ -81,7 +81,7 @@ Table top_features_table(const View& view, const Explained& explained, std::size
     }
     if (!explanation.vip.estimate.empty()) {
         table.notes.emplace_back(
-            "VIP is relative, and a third of pure noise features pass 1. Evidence comes from p and q.");
+            "VIP is relative, and many features of pure noise pass 1. Evidence comes from p and q.");
     }
     if (coefficients != nullptr && explanation.coefficients.size() > 1) {
         table.notes.push_back(
