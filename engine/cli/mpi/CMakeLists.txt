@@ -7,7 +7,6 @@ if(NOT MPI_CXX_FOUND)
 endif()
 
 add_executable(foldspan_mpi main.cpp world.cpp)
-foldspan_unite(foldspan_mpi)
 set_target_properties(foldspan_mpi PROPERTIES OUTPUT_NAME foldspan-mpi)
 target_link_libraries(foldspan_mpi PRIVATE foldspan_commands MPI::MPI_CXX)
 install(TARGETS foldspan_mpi COMPONENT mpi)
