@@ -39,7 +39,7 @@ top_of report.html report 782
 
 run_page calibrating.md
 figure fat.html predictions 790 'Predicted against measured'
-figure fat.html importance 705 'Importance along the axis'
+figure fat.html importance 915 'Importance along the axis'
 figure fat.html samples 480 'Scores come from'
 figure fat.html learning 310 'only a part of its rows'
 
