@@ -3,6 +3,7 @@
 #include "kernels/reducers.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace foldspan::kernels {
 namespace {
