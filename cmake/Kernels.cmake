@@ -18,7 +18,7 @@ function(foldspan_add_kernels sealed_objects)
         target_link_libraries(${target} PRIVATE foldspan_internal)
         target_compile_definitions(${target} PRIVATE FOLDSPAN_LEVEL=${level})
         target_compile_options(${target} PRIVATE ${flags_${level}} -fno-lto $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-        if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND NOT level STREQUAL baseline)
+        if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
             # Without inlining, each SIMD operation is an instrumented call, and the tests spend most of their time here.
             target_compile_options(${target} PRIVATE -O2)
         endif()
