@@ -11,10 +11,13 @@ constexpr std::size_t most_named = 3;
 /// either side, since a peak's neighbours only repeat it.
 std::vector<std::size_t> leading(const View& view, const Explanation& explanation, std::size_t most,
                                  const auto& size_of) {
+    if (explanation.spectra.empty()) {
+        return top_indices(explanation.features.size(), most, size_of);
+    }
     const std::vector<double> sizes = mapped(explanation.features.size(), size_of);
     std::vector<double> peaks = sizes;
     const FeatureColumns columns = explained_columns(view.result().data, explanation);
-    const std::size_t reach = explanation.spectra.empty() ? 0 : std::clamp<std::size_t>(sizes.size() / 50, 1, 200);
+    const std::size_t reach = std::clamp<std::size_t>(sizes.size() / 50, 1, 200);
     for (const auto& stretch :
          data::stretches_of(columns.names.size() == sizes.size() ? &columns : nullptr, sizes.size())) {
         for (std::size_t i = 0; i < stretch.size(); ++i) {

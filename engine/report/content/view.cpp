@@ -233,8 +233,10 @@ std::string View::class_label(const std::string& name) const {
 }
 
 std::string View::label(const std::string& name) const {
-    const bool is_exact = medium_ == Medium::data;
-    return is_exact ? name : shortened(labels_.contains(name) ? labels_.at(name) : name, longest_label(medium_));
+    if (const auto found = labels_.find(name); found != labels_.end()) {
+        return found->second;
+    }
+    return medium_ == Medium::data ? name : shortened(name, longest_label(medium_));
 }
 
 std::string View::heading(const std::string& metric) const {
