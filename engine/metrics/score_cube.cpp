@@ -51,6 +51,12 @@ struct RepeatScores {
     double* whole = nullptr;
 };
 
+/// Slopes of fits that shrink their risks would rule a mean, so draws are pooled as folds are, where enough are kept.
+std::size_t draws_pooled(const StudyInfo& study, const Measure& measure) {
+    const bool is_wanted = study.plan.has_single_draws() && measure.is(MetricId::calibration_slope);
+    return is_wanted && keeps_predictions(study, std::min<std::size_t>(study.plan.summary.splits, 100) - 1) ? 10 : 0;
+}
+
 /// Whether a repeat's predictions are scored together: for calibration, or where folds are too small for the measure.
 bool pools_rows(const StudyInfo& study, const Measure& measure, bool pool_rankings) {
     if (measure.info == nullptr) {
@@ -138,15 +144,18 @@ private:
         if (measure.pools()) {
             *out.whole = working.value(format, whole_);
         } else if (pools_rows(study_, measure, pool_rankings_)) {
-            score_pooled_rows(measure, out);
+            score_pooled_rows(measure, out, folds_);
+        } else if (const std::size_t draws = draws_pooled(study_, measure); draws > 0) {
+            const std::size_t left = std::max(outcomes_.kept().size(), first_) - first_;
+            score_pooled_rows(measure, out, first_ % draws == 0 ? std::min(draws, left) : 0);
         } else {
             score_by_mean(out, study_.cpu);
         }
     }
 
-    void score_pooled_rows(const Measure& measure, const RepeatScores& out) const {
+    void score_pooled_rows(const Measure& measure, const RepeatScores& out, std::size_t splits) const {
         // The baseline's risks differ only between folds, which says nothing of a slope.
-        if (first_ + folds_ > outcomes_.kept().size() ||
+        if (splits == 0 || first_ + splits > outcomes_.kept().size() ||
             (measure.needs(Needs::risks) && !outcomes_.format().has_risks()) ||
             (measure.is(MetricId::calibration_slope) && outcomes_.model().ignores_features)) {
             return;
@@ -154,7 +163,7 @@ private:
         const std::size_t bunches = std::min(folds_, most_bunches);
         const auto score_without = [&](std::size_t bunch) {
             HeldOut pooled;
-            for (std::size_t fold = 0; fold < folds_; ++fold) {
+            for (std::size_t fold = 0; fold < splits; ++fold) {
                 if (const HeldOut& held_out = outcomes_.kept()[first_ + fold];
                     fold % bunches != bunch && usable(fold)) {
                     append(pooled.rows, held_out.rows);
@@ -169,7 +178,7 @@ private:
         *out.whole = score_without(bunches);
         // Of random folds, a calibration metric's interval takes the number alone, and the rows' influence for the
         // rest.
-        const bool is_read = !measure.needs(Needs::risks) || !study_.plan.partitions;
+        const bool is_read = bunches > 1 && (!measure.needs(Needs::risks) || !study_.plan.partitions);
         for (std::size_t bunch = 0; bunch < bunches; ++bunch) {
             out.left_out[bunch] = is_read ? score_without(bunch) : *out.whole;
         }
@@ -191,10 +200,12 @@ private:
 class Reducer {
 public:
     Reducer(const StudyInfo& study, const Measure& measure, bool pool_rankings)
-        : plan_(&study.plan), kernels_(&kernels::reducers_kernels(study.cpu)) {
+        : plan_(&study.plan),
+          kernels_(&kernels::reducers_kernels(study.cpu)),
+          pools_draws_(draws_pooled(study, measure) > 0) {
         const bool has_folds = plan_->summary.splits > plan_->summary.repeats;
         scores_.pooled = has_folds ? measure.pools() || pools_rows(study, measure, pool_rankings)
-                                   : plan_->has_single_draws() && measure.is(MetricId::rmse);
+                                   : pools_draws_ || (plan_->has_single_draws() && measure.is(MetricId::rmse));
         scores_.per_split.reserve(plan_->summary.splits);
     }
 
@@ -219,12 +230,16 @@ public:
             scores_.jackknife_variance = variances_ / jackknives_;
             scores_.folds = folds_ / jackknives_;
         }
+        if (pools_draws_) {  // The spread stays that of single draws.
+            scores_.repeats = {scores_.splits.count, mean_of(scores_.repeats), scores_.splits.squares};
+        }
         return std::move(scores_);
     }
 
 private:
     const resample::PlanShape* plan_;
     const kernels::ReducerKernels* kernels_;
+    bool pools_draws_;
     ReducedScores scores_;
     double variances_ = 0;
     double folds_ = 0;

@@ -56,6 +56,11 @@ def main() -> None:
             scores(events[rows], risks(rows)[rows], weights[rows]) - scores(events, risks(rows), weights)
             for rows in replicates
         ]
+        left_out = [(np.setdiff1d(np.arange(ROWS), rows), risks(rows)) for rows in replicates]
+        slopes = []
+        for ten in (left_out[first : first + 10] for first in range(0, len(left_out), 10)):
+            tested = np.concatenate([rows for rows, _ in ten])
+            slopes.append(scores(events[tested], np.concatenate([own[rows] for rows, own in ten]), weights[tested])[2])
         held_out = np.zeros(ROWS)
         for fold in range(5):
             held_out[fold::5] = risks(np.flatnonzero(np.arange(ROWS) % 5 != fold))[fold::5]
@@ -63,6 +68,7 @@ def main() -> None:
         values |= {
             f"{name}.apparent": apparent,
             f"{name}.corrected": apparent - np.mean(optimism, axis=0),
+            f"{name}.out_of_bag_slope": [np.mean(slopes)],
             f"{name}.held_out": scores(events, held_out, weights),
             f"{name}.every_third": scores(events[::3], held_out[::3], weights[::3]),
             f"{name}.net_benefit": [

@@ -46,8 +46,19 @@ TEST_CASE("optimism is Harrell's, on the same draws as statsmodels and scikit-le
               1e-6);
         CHECK(max_difference(risk_scores(metrics, &MetricResult::optimism_corrected),
                              reference.numbers(name + ".corrected")) < 1e-6);
+        CHECK(std::abs(result.models[0].metric("calibration_slope").estimate -
+                       reference.numbers(name + ".out_of_bag_slope")[0]) < 1e-6);
         CHECK_CONTAINS(html_report(result), "depends on the training sample");
     }
+}
+
+TEST_CASE("a few fits that shrink all risks do not pull up the bootstrap's calibration slope") {
+    const Dataset data = patients(Reference("risks"));
+    const Result result =
+        evaluate(data, {parse_model("logistic(c=[1e-3,1])")}, Bootstrap{40}, {.statistics = {.metric = "auc"}});
+    const MetricResult& slope = result.models[0].metric("calibration_slope");
+    REQUIRE(slope.fold_mean > 3);
+    CHECK(slope.estimate < 1.2);
 }
 
 TEST_CASE("a model that interpolates gets no correction for optimism") {
