@@ -30,6 +30,7 @@ constexpr std::array<CheckInfo, check_count> checks{{
     {"pairing", "two files whose rows have different names", stop},
     {"totals", "a row of sums or means", mend},
     {"summary", "a row that may sum up the others", stop},
+    {"empty", "a row without any feature", mend},
     {"spelling", "labels that differ only in case or spaces", mend},
     {"lookalikes", "labels whose case or digits may matter", stop},
     {"na", "a class that may be called NA", stop},
@@ -77,10 +78,10 @@ bool Remarks::acts_on(Check check) const {
     return (findings.is_checked || checks.at(place).is_of_models) && !findings.accepted[place];
 }
 
-bool Remarks::report(Check check, const std::string& finding) {
+bool Remarks::report(Check check, const std::string& finding, bool can_mend) {
     const CheckInfo& info = checks.at(static_cast<std::size_t>(check));
     const std::string way = fmt::format("FileFormat::accept = {}", info.name);
-    if (acts_on(check) && info.action == mend) {
+    if (acts_on(check) && info.action == mend && can_mend) {
         findings.mended.set(static_cast<std::size_t>(check));
         add_once(notices, findings.is_checked ? fmt::format("{} ({} undoes this.)", finding, way) : finding);
     } else if (acts_on(check)) {

@@ -34,6 +34,7 @@ enum class Check {
     pairing,
     totals,
     summary,
+    empty,
     spelling,
     lookalikes,
     na,
@@ -117,8 +118,8 @@ public:
     [[nodiscard]] bool acts_on(Check check) const;
 
     /// Takes a finding, in whole sentences, and returns acts_on(). A stop names the ways on, and waits for
-    /// stop_if_unclear(), so that one message has them all.
-    bool report(Check check, const std::string& finding);
+    /// stop_if_unclear(), so that one message has them all. A mend that cannot be made is a stop.
+    bool report(Check check, const std::string& finding, bool can_mend = true);
 
     [[nodiscard]] bool has_stops() const { return !stops_.empty(); }
     /// Throws Refusal if a check has called for a stop. `sequel` then ends the message.

@@ -139,10 +139,54 @@ TEST_CASE("a row that may be an axis is not read as a sample") {
               .rows == 12);
 }
 
+/// Twelve rows with a counter, a category and a covariate. Rows 2 and 7 have no feature, and row 5 has one.
+std::string with_empty_rows() {
+    std::string text = "id,a,b,c,kind,age,y\n";
+    for (int row = 0; row < 12; ++row) {
+        const std::string own =
+            fmt::format("{}.5,{}.25,{}.75,{}", row * 5 % 7, row * 3 % 11, row * row % 13, row % 2 == 0 ? "u" : "v");
+        text += fmt::format("{},{},{},{}.1\n", row + 1,
+                            row % 5 == 2 ? ",NA,,"
+                            : row == 5   ? ",,,u"
+                                         : own,
+                            30 + row * 7 % 9, row * 4 % 9);
+    }
+    return text;
+}
+
+TEST_CASE("a row without any feature is left out, in a second file too") {
+    const TempFolder folder;
+    const std::string path = folder.write("t.csv", with_empty_rows());
+    ReadOptions options{.target = "y"};
+    options.covariates = {"age"};
+    const DataFile file(path, options);
+    const std::vector<Index> kept{0, 1, 3, 4, 5, 6, 8, 9, 10, 11};
+    CHECK(file.data().source().row_numbers == kept);
+    CHECK_CONTAINS(notices_of(file.data()), "Left out 2 rows without any feature");
+    CHECK_CONTAINS(notices_of(file.data()), "line 4");
+    CHECK(file.read_matching(path).source().row_numbers == kept);
+    CHECK(file.read_new(path).row_numbers.size() == 12);
+    options.format.accept = {"empty"};
+    CHECK(read_dataset(path, options).matrix().rows == 12);
+}
+
+TEST_CASE("a matrix with a row without any feature stops, since its rows keep their numbers") {
+    Random random(1, "empty");
+    Matrix features = normal_matrix(12, 4, random);
+    std::ranges::fill(features[3], gap);
+    const Dataset data =
+        values_of(features, mapped(12U, [&](std::size_t /*row*/) { return resample::normal(random); }));
+    CHECK_ERROR(checked(data), "Every feature is missing in 1 row");
+    CHECK(checked(data, {"empty"}).matrix().rows == 12);
+}
+
+TEST_CASE("names that are typed as one are told to be a list") {
+    CHECK_ERROR(read_text("a,b,c,y\n1,2,3,4.5\n2,1,5,3.5\n", {.target = "y", .ignore = {"a,b"}}), "as a list");
+}
+
 TEST_CASE("lines and columns that are no samples can be left out") {
     CHECK_ERROR(read_input("orange.tab", {.target = "kind"}), "FileFormat::drop_lines");
-    CHECK_CONTAINS(warnings_of(read_input("orange.tab", formatted("kind", "", {.drop_lines = {"2"}}))),
-                   "line 3: every feature is missing");
+    CHECK(shape_of(read_input("orange.tab", formatted("kind", "", {.drop_lines = {"2"}}))) == "12 x 6");
     const Dataset orange = read_input("orange.tab", formatted("kind", "", {.drop_lines = {"2..3"}}));
     CHECK(shape_of(orange) == "12 x 6");
     const std::vector<double> values(orange.features().data, orange.features().data + 72);

@@ -118,6 +118,9 @@ void drop_extras(Draft& draft, FeatureColumns& columns);
 /// Calls for a stop where a number seems to stand for a missing value, and tells where values are missing.
 void check_gaps(Draft& draft);
 
+/// Adds the rows without any feature, and is true if the file must be read again without them. A frame's are a stop.
+bool add_empty_rows(Draft& draft, std::vector<Index>& found);
+
 /// Calls for a stop where a column is a copy or a recoding of the target.
 void check_restating(Draft& draft);
 

@@ -35,28 +35,10 @@ bool is_gap_code(double extreme, Features values, std::size_t col) {
     return count < values.rows && count > (is_weak || (extreme > 0 && values.cols > 1000) ? 1U : 0U);
 }
 
-void report_empty_rows(Draft& draft) {
-    constexpr std::size_t fewest_features = 4;
-    const Table& table = draft.inputs.table();
-    const Features features = draft.features.values;
-    Matrix copy;
-    for (std::size_t row = 0; row < features.rows && features.cols >= fewest_features && table.frame() == nullptr;
-         ++row) {
-        if (std::ranges::all_of(features.row(row, copy), [](double value) { return std::isnan(value); })) {
-            draft.remarks.warnings.push_back(
-                fmt::format("{}: every feature is missing. If this is no sample, give it to FileFormat::{}.",
-                            table.place(draft.outcomes.rows[row]), table.grid().option_to_drop()));
-            return;
-        }
-    }
-}
-
-/// The rows whose category is empty.
-double count_blanks(const Draft& draft, std::size_t place, std::size_t slot) {
-    const std::vector<std::string>& levels = draft.coding[place].levels;
-    const Features features = draft.features.values;
-    return sum_over(!levels.empty() && levels.back() == data::blank_level ? features.rows : 0,
-                    [&](std::size_t row) { return features.at(row, slot + levels.size() - 1); });
+/// Whether a column of the coding, which starts at this `slot`, is empty in a row.
+bool is_empty_cell(const FeatureColumn& column, std::size_t slot, Features features, std::size_t row) {
+    const double last = features.at(row, slot + column.width() - 1);
+    return std::isnan(last) || (last > 0 && !column.levels.empty() && column.levels.back() == data::blank_level);
 }
 
 }  // namespace
@@ -87,8 +69,11 @@ void check_gaps(Draft& draft) {
     std::size_t gaps = 0;
     for (std::size_t place = 0; place < slots.size(); ++place) {
         check(draft.name(place), features, extremes, slots[place]);
-        if (const double own = extremes.gaps[slots[place]] + count_blanks(draft, place, slots[place]); own > 0) {
-            gaps += static_cast<std::size_t>(own);
+        const FeatureColumn& column = draft.coding[place];
+        const auto in_row = [&](std::size_t row) { return Index{is_empty_cell(column, slots[place], features, row)}; };
+        if (const Index own = column.levels.empty() ? extremes.gaps[slots[place]] : sum_over(features.rows, in_row);
+            own > 0) {
+            gaps += own;
             with_gaps.push_back(draft.name(place));
         }
     }
@@ -102,8 +87,31 @@ void check_gaps(Draft& draft) {
     if (gaps > 0) {
         draft.remarks.notices.push_back(fmt::format("{} missing, in {}.", counted(gaps, "cell is", "cells are"),
                                                     listed(with_gaps, most_columns_named)));
-        report_empty_rows(draft);
     }
+}
+
+bool add_empty_rows(Draft& draft, std::vector<Index>& found) {
+    // Among fewer columns, gaps meet in one row by chance.
+    constexpr std::size_t fewest_columns = 4;
+    const std::vector<std::size_t> slots = slots_of(draft.coding);
+    const auto places = indices_where(slots.size(), [&](Index place) { return !draft.coding[place].is_covariate; });
+    const std::vector<Index> empty = indices_where(draft.outcomes.rows.size(), [&](Index row) {
+        return places.size() >= fewest_columns && draft.uncoded.empty() &&
+               std::ranges::all_of(places, [&](Index place) {
+                   return is_empty_cell(draft.coding[place], slots[place], draft.features.values, row);
+               });
+    });
+    if (empty.empty() || empty.size() == draft.outcomes.rows.size() || !draft.remarks.acts_on(Check::empty)) {
+        return false;
+    }
+    append(found, gather<Index>(draft.outcomes.rows, empty));
+    std::ranges::sort(found);
+    const Table& table = draft.inputs.table();
+    if (table.frame() != nullptr) {
+        const std::string rows = counted(found.size(), "row") + ", starting at " + table.place(found.front());
+        draft.remarks.report(Check::empty, "Every feature is missing in " + rows + ". Remove such rows.", false);
+    }
+    return table.frame() == nullptr;
 }
 
 }  // namespace foldspan::io

@@ -257,9 +257,10 @@ Roles find_roles(const Inputs& inputs, const ReadOptions& options) {
 }
 
 Outcomes read_outcomes(const Table& table, const Roles& roles, std::optional<Task> task, Remarks& remarks) {
-    Outcomes outcomes{
-        indices_where(table.rows(), [&](Index row) { return !std::ranges::binary_search(roles.totals, row); })};
-    std::vector<std::string> conditions;
+    Outcomes outcomes{indices_where(table.rows(), [&](Index row) {
+        return !std::ranges::binary_search(roles.totals, row) && !std::ranges::binary_search(roles.empty, row);
+    })};
+    std::vector<std::string> conditions(roles.empty.empty() ? 0 : 1, "that had any feature");
     for (const auto& [field, asked] : roles.filters) {
         const auto [filtered, column] = table_of(table, field);
         conditions.push_back(filter_rows(filtered, column, asked, roles.filter_values_occur, outcomes.rows, remarks));

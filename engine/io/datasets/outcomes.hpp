@@ -57,6 +57,7 @@ struct Roles {
     NamePart target_part{};
     NamePart group_part{};
     std::vector<Index> totals{};  ///< Rows that were found to sum up the others, rising.
+    std::vector<Index> empty{};   ///< Those without any feature, rising.
     Readers readers = Readers::built_in;
     std::vector<std::size_t> targets{};  ///< Rising, where there are several. `target` is then the first.
     std::optional<std::size_t> weights{};

@@ -46,10 +46,12 @@ Draft read_draft(const Inputs& inputs, Roles roles, std::optional<Task> task, co
     // A second row of totals, which adds in the first, may hide it.
     for (std::size_t round = 0;; ++round) {
         Draft draft{inputs, roles, remarks};
-        if (round > 0) {
-            draft.remarks.report(Check::totals, fmt::format("Left out {} of sums or means, starting at {}.",
-                                                            counted(roles.totals.size(), "row"),
-                                                            inputs.table().place(roles.totals.front())));
+        for (const auto& [check, rows, kind] : {std::tuple(Check::totals, roles.totals, "of sums or means"),
+                                                std::tuple(Check::empty, roles.empty, "without any feature")}) {
+            if (!rows.empty()) {
+                draft.remarks.report(check, fmt::format("Left out {} {}, starting at {}.", counted(rows.size(), "row"),
+                                                        kind, inputs.table().place(rows.front())));
+            }
         }
         draft.outcomes = read_outcomes(inputs.labels(), roles, task, draft.remarks);
         code(draft);
@@ -70,12 +72,10 @@ FeatureColumns settle_features(Draft& draft, const ReadOptions& options) {
     if (options.features.empty()) {
         drop_extras(draft, columns);
     }
-    std::vector<std::string> coded;
-    for (std::size_t place = 0; place < draft.coding.size(); ++place) {
-        if (!draft.coding[place].levels.empty()) {
-            coded.push_back(fmt::format("{} ({} values)", draft.name(place), draft.coding[place].width()));
-        }
-    }
+    const auto is_coded = [](const FeatureColumn& own) { return !own.levels.empty(); };
+    const std::vector<std::string> coded = mapped(items_where(draft.coding, is_coded), [&](const FeatureColumn& own) {
+        return fmt::format("{} ({} values)", draft.inputs.names()[own.column], own.width());
+    });
     if (!coded.empty() && draft.roles.readers != Readers::estimators) {
         draft.remarks.notices.push_back(
             fmt::format("Coded one-hot, as one 0/1 feature for each value: {}. So {} {} features.", listed(coded, 8),
@@ -166,6 +166,10 @@ Reading read_data(const Inputs& inputs, const Roles& roles, const ReadOptions& o
     drop_numbered_ids(draft);
     settle_spare_columns(draft);
     FeatureColumns columns = draft.coding.empty() ? FeatureColumns() : settle_features(draft, options);
+    if (Roles fewer = roles; add_empty_rows(draft, fewer.empty)) {
+        draft.features = {};
+        return read_data(inputs, fewer, options);
+    }
     std::erase_if(uncoded, [&](std::size_t column) { return inputs.names()[column] == draft.outcomes.found_group; });
     if (!uncoded.empty()) {
         remarks.notices.push_back(
@@ -215,6 +219,9 @@ Dataset read_matching_data(const Dataset& first, const Schema& schema, const Inp
                            const ReadOptions& options, Remarks remarks) {
     const Coding coding = schema.coding.empty() ? Coding() : match_coding(schema, inputs, remarks);
     Draft draft = read_draft(inputs, roles, first.task(), remarks, [&](Draft& read) { read.coding = coding; });
+    if (Roles fewer = roles; add_empty_rows(draft, fewer.empty)) {
+        return read_matching_data(first, schema, inputs, fewer, options, std::move(remarks));
+    }
     spell_as_known(draft.outcomes.classes, first.observations().classes, draft.remarks);
     for (std::size_t k = 0; k < std::min(draft.outcomes.several.size(), first.targets().size()); ++k) {
         spell_as_known(draft.outcomes.several[k].classes, first.targets()[k].classes, draft.remarks);

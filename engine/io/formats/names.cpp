@@ -108,8 +108,9 @@ std::optional<std::size_t> find_name(const std::vector<std::string>& names, std:
 
 std::string no_such_column(const std::vector<std::string>& names, std::string_view name, const std::string& file) {
     constexpr std::size_t shown = 12;
-    return fmt::format("{} has no column {}.{} Its columns are {}.", file, in_quotes(name), did_you_mean(name, names),
-                       listed(names, shown));
+    const bool is_list = name.find(',') != std::string_view::npos && contains(names, to_list(name).front());
+    return fmt::format("{} has no column {}.{} Its columns are {}.", file, in_quotes(name),
+                       is_list ? " Give several as a list." : did_you_mean(name, names), listed(names, shown));
 }
 
 }  // namespace foldspan::io
