@@ -1,6 +1,7 @@
 #include "base/clocks.hpp"
 #include "base/text.hpp"
 #include "cli/output.hpp"
+#include "request/options.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -92,8 +93,10 @@ void with_progress(Options& options, const std::function<void()>& work) {
 }
 
 void print_forecast(const Forecast& forecast, std::size_t memory_limit, bool as_json) {
+    print_remarks("note", forecast.notices);
+    print_remarks("warning", forecast.warnings);
     if (as_json) {
-        std::cout << request::forecast_json(forecast, memory_limit) << '\n';
+        std::cout << request::with_flags(request::forecast_json(forecast, memory_limit)) << '\n';
         return;
     }
     const ModelForecast all = request::total_of(forecast);

@@ -37,11 +37,13 @@ public:
         Forecast all;
         std::size_t memory_limit = 0;
         for_each_run([&](const Request& request, const request::Evaluation& run, std::size_t index) {
-            Forecast own = request::forecast_of(request, run);
-            for (ModelForecast& model : own.models) {
-                model.name = file_.data_sets[index].name + ": " + model.name;
-                all.models.push_back(model);
+            const Forecast own = request::forecast_of(request, run);
+            const std::string prefix = file_.data_sets[index].name + ": ";
+            for (const ModelForecast& model : own.models) {
+                all.models.emplace_back(model).name.insert(0, prefix);
             }
+            append(all.notices, mapped(own.notices, [&](const std::string& text) { return prefix + text; }));
+            append(all.warnings, mapped(own.warnings, [&](const std::string& text) { return prefix + text; }));
             all.threads = own.threads;
             all.memory = std::max(all.memory, own.memory);
             all.least_memory = std::max(all.least_memory, own.least_memory);

@@ -130,7 +130,8 @@ std::string forecast_json(const Forecast& forecast, std::size_t memory_limit) {
     const Json all{
         {"total", json_of(total_of(forecast))},  {"models", models},
         {"threads", forecast.threads},           {"memory", forecast.memory},
-        {"least_memory", forecast.least_memory}, {"memory_limit", memory_limit > 0 ? Json(memory_limit) : Json()}};
+        {"least_memory", forecast.least_memory}, {"memory_limit", memory_limit > 0 ? Json(memory_limit) : Json()},
+        {"notices", forecast.notices},           {"warnings", forecast.warnings}};
     return all.dump(2);
 }
 

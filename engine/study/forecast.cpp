@@ -220,7 +220,8 @@ Forecast forecast_run(const run::RunContext& context, const Options& options, Sh
     run::Checkpoint checkpoint = options.checkpoint.empty()
                                      ? run::Checkpoint()
                                      : run::Checkpoint::inspect(options.checkpoint, context.spec, shard, options.stop);
-    Forecast forecast{{}, current_threads(), memory.peak(), memory.least()};
+    const metrics::StudyInfo& study = context.spec.study;
+    Forecast forecast{{}, current_threads(), memory.peak(), memory.least(), study.data.notices, study.warnings};
     const bool all_predictions = static_cast<bool>(options.on_predictions);
     run::review_stored_work(context, checkpoint, shard, all_predictions, options.stop);
     const std::vector<run::TaskRange> ranges = run::list_tasks(context.spec, checkpoint, shard, all_predictions);

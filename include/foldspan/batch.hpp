@@ -41,8 +41,10 @@ struct ModelForecast {
 struct Forecast {
     std::vector<ModelForecast> models{};
     std::size_t threads = 0;
-    std::size_t memory = 0;        ///< Bytes at the peak, the data included.
-    std::size_t least_memory = 0;  ///< The same with one fit at a time.
+    std::size_t memory = 0;              ///< Bytes at the peak, the data included.
+    std::size_t least_memory = 0;        ///< The same with one fit at a time.
+    std::vector<std::string> notices{};  ///< With `warnings`: what the run would say of the data and the plan.
+    std::vector<std::string> warnings{};
 };
 
 /// Estimates what a run, or one shard of it, would cost. It writes nothing. Each model's trial is asked to stop within

@@ -126,6 +126,13 @@ TEST_CASE("a dry run prints fits, memory and time, and writes nothing") {
     CHECK(fs::is_empty(folder.path()));
 }
 
+TEST_CASE("a dry run says what the checks have done") {
+    const ShellResult dry =
+        shell("foldspan run data/tecator.csv --target fat --ignore grade --model pls --dry-run --json -");
+    CHECK_CONTAINS(dry.err, "--accept ids undoes this");
+    CHECK_CONTAINS(nlohmann::json::parse(dry.out).at("notices").dump(), "--accept ids undoes this");
+}
+
 TEST_CASE("a dry run prints JSON on request") {
     const auto printed =
         nlohmann::json::parse(shell(run_fat + "--model ridge --model pls --repeats 7 --dry-run --json -").out);
