@@ -74,6 +74,13 @@ def test_fits_and_test_sets_take_weights():
     assert metric(result, "mae")["estimate"] == pytest.approx(mae)
 
 
+@pytest.mark.parametrize("names", [[0, 1, 2, 3], list("nesw")])
+def test_the_column_of_the_sites_is_no_feature(names):
+    table = pd.DataFrame(X, columns=list("abcd")).assign(site=np.resize(names, 80))
+    result = foldspan.evaluate(table, Y, "ridge(alpha=1)", hold_out_by=table["site"].to_numpy(), ignore="d")
+    assert result.to_dict()["data"]["columns"]["names"] == list("abc")
+
+
 def test_covariates_sites_and_subgroups():
     table = pd.DataFrame(X, columns=["age", "a", "b", "c"])
     sex = pd.Series(np.where(np.arange(80) % 2, "f", "m"), name="sex")

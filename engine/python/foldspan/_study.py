@@ -12,6 +12,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, overload
 
+import numpy as np
+
 from . import _cluster, _frames, _models, _native
 from ._data import OF_UNLIKE_TARGETS, Data, companion, data_of, with_roles
 from ._fitted import FittedModel, final_fit
@@ -62,6 +64,9 @@ def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, 
     roles, by = {name: keywords.pop(name, None) for name in ("weights", "hold_out_by")}, keywords.pop("by", None)
     scorers, objects = take_scorers(keywords), take_objects(keywords, "splits", "test")
     keeps_predictions, models = take_flag(keywords, "predictions"), _models.listed(given)
+    if roles["hold_out_by"] is not None and _frames.is_frame(table := _frames.as_pandas(X)):
+        own = [label for label, cells in table.items() if np.array_equal(cells, roles["hold_out_by"])]
+        keywords["ignore"] = texts(keywords.get("ignore") or ()) + texts(own) or None
     request = request_of(_native.Command.run, keywords)
     data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
     data._data.rows = with_roles(data._data.rows, X, roles)
@@ -106,7 +111,7 @@ def compute_shard(job: Job, data: Data, control: _native.Control) -> list[str]:
 
 def forecast(job: Job, data: Data, control: _native.Control) -> dict[str, Any]:
     with job.evaluation(data._data, control) as (request, evaluation):
-        content: dict[str, Any] = json.loads(evaluation.forecast(request))
+        content: dict[str, Any] = json.loads(_native.with_keywords(evaluation.forecast(request)))
     return content
 
 
