@@ -39,10 +39,10 @@ TEST_CASE("lines that are left out of the training file are samples in another")
 
 TEST_CASE("an axis in another unit, and a name that stands twice, stop the prediction") {
     const Faults faults;
-    CHECK_CONTAINS(faults.refusal("predict nm.csv --target y --model pls --new new_cm.csv"), "cm-1");
+    CHECK_CONTAINS(faults.refusal("predict nm.csv --target y --model pls --new new_cm.csv"), "Wavenumber");
     CHECK_CONTAINS(faults.refusal("predict twice.csv --target y --model pls --new twice_new.csv"), "'mass'");
     faults.must("foldspan fit nm.csv --target y --model pls --save model.json");
-    CHECK_CONTAINS(faults.refusal("predict model.json --new new_cm.csv"), "cm-1");
+    CHECK_CONTAINS(faults.refusal("predict model.json --new new_cm.csv"), "Wavenumber");
 }
 
 TEST_CASE("a new value in a constant column is flagged") {

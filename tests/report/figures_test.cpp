@@ -64,6 +64,16 @@ TEST_CASE("each figure of the page is a file of well-formed SVG, in which names 
     CHECK_ERROR(write_figures(paths[0] / "within", result), "cannot make the folder");
 }
 
+TEST_CASE("an export of figures leaves none of an earlier and longer one, and keeps other files") {
+    const TempFolder folder;
+    const std::string own = folder.write("figure-own.svg", "mine");
+    const auto before = write_figures(folder.path(), evaluate(random_classes(40, 3, 2, 1), {parse_model("lda")}));
+    const auto after = write_figures(folder.path(), two_peaks("{} nm"));
+    REQUIRE(after.size() < before.size());
+    CHECK(std::ranges::count_if(before, [](const auto& path) { return exists(path); }) == std::ssize(after));
+    CHECK(read_file(own) == "mine");
+}
+
 TEST_CASE("a spectrum's axis has the unit in its names, or the title that is given") {
     CHECK_CONTAINS(html_report(two_peaks("NIR {} cm-1")), ">Wavenumber (cm⁻¹)<");
     const Result plain = two_peaks("x{}");

@@ -72,9 +72,9 @@ void pair_places(const Schema& schema, const Inputs& inputs, std::vector<std::op
         const std::string our_unit = unit_of_axis(our_name);
         const std::string their_unit = unit_of_axis(their_name);
         if (!our_unit.empty() && !their_unit.empty() && our_unit != their_unit) {
-            remarks.report(Check::columns,
-                           fmt::format("Its axis is in {}, and that of the training data in {}. Convert it.",
-                                       their_unit, our_unit));
+            remarks.report(
+                Check::columns,
+                fmt::format("Its axis is {}, and that of the training data is {}. Convert it.", their_unit, our_unit));
         }
         remarks.notices.push_back(fmt::format("{} matched by place on the axis, as {} for {}.",
                                               counted(paired.size(), "column was", "columns were"),
@@ -144,10 +144,9 @@ Coding match_by_position(const Schema& schema, const Inputs& inputs) {
     std::vector<std::size_t> used = mapped(coding, &FeatureColumn::column);
     std::ranges::sort(used);
     for (FeatureColumn& own : coding) {
-        if (!own.levels.empty() && inputs.table().frame() != nullptr && inputs.table().frame()->texts.empty()) {
-            throw_error("{} holds only numbers, but {} is text in the training data. Save both alike.", inputs.file(),
-                        in_quotes(schema.names[own.column]));
-        }
+        refuse_if(!own.levels.empty() && inputs.table().frame() != nullptr && inputs.table().frame()->texts.empty(),
+                  "{} holds only numbers, but {} is text in the training data. Save both alike.", inputs.file(),
+                  in_quotes(schema.names[own.column]));
         if (only_features) {
             own.column = static_cast<std::size_t>(std::ranges::lower_bound(used, own.column) - used.begin());
         } else if (lacks_target) {

@@ -31,14 +31,32 @@ NumberedName take_apart(std::string_view name) {
             name_key(name.substr(0, start)) + name_key(name.substr(end))};
 }
 
-using Unit = std::pair<std::string_view, std::string_view>;  // A spelling, and the usual one.
+using Unit = std::pair<std::string_view, std::string_view>;  // Its spelling, and the title of its axis.
+
+constexpr std::string_view micrometres = "Wavelength (\u00b5m)";
+constexpr std::string_view wavenumber = "Wavenumber (cm\u207b\u00b9)";
 
 /// A longer spelling comes before its endings.
 constexpr auto units = std::to_array<Unit>({
-    {"nm", "nm"},          {"um", "um"},     {"\u03bcm", "um"}, {"cm-1", "cm-1"}, {"cm1", "cm-1"},
-    {"cm\u22121", "cm-1"}, {"1/cm", "cm-1"}, {"/cm", "cm-1"},   {"ppm", "ppm"},   {"m/z", "m/z"},
-    {"mz", "m/z"},         {"khz", "kHz"},   {"mhz", "MHz"},    {"ghz", "GHz"},   {"thz", "THz"},
-    {"hz", "Hz"},          {"kev", "keV"},   {"ev", "eV"},      {"da", "Da"},
+    {"nm", "Wavelength (nm)"},
+    {"um", micrometres},
+    {"\u03bcm", micrometres},
+    {"cm-1", wavenumber},
+    {"cm1", wavenumber},
+    {"cm\u22121", wavenumber},
+    {"1/cm", wavenumber},
+    {"/cm", wavenumber},
+    {"ppm", "Chemical shift (ppm)"},
+    {"m/z", "m/z"},
+    {"mz", "m/z"},
+    {"khz", "Frequency (kHz)"},
+    {"mhz", "Frequency (MHz)"},
+    {"ghz", "Frequency (GHz)"},
+    {"thz", "Frequency (THz)"},
+    {"hz", "Frequency (Hz)"},
+    {"kev", "Energy (keV)"},
+    {"ev", "Energy (eV)"},
+    {"da", "Mass (Da)"},
 });
 
 std::string without_brackets(std::string stem) {

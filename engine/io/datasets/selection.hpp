@@ -14,7 +14,7 @@ std::vector<double> axis_of(const std::vector<std::string>& names);
 /// What is left of a name without its number: the same for all columns of one spectrum.
 std::string stem_of(const std::string& name);
 
-/// The unit that a name on an axis ends in, in one spelling; empty if it has none.
+/// What a name's unit measures, as in "Wavelength (nm)"; empty if it has none.
 std::string unit_of_axis(const std::string& name);
 
 /// Finds the columns that a user names. A name wins over a position or a range that is spelled the same.

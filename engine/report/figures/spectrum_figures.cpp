@@ -60,7 +60,6 @@ private:
 
 Panel weight_panel(const SpectralAxis& axis, const Weight& weight) {
     Chart chart = axis.chart({weight.title});
-
     axis.add(chart, *weight.values, "thin line0", "ribbon");
     return {"How the model weighs each feature", chart};
 }
@@ -121,19 +120,6 @@ Panel reliance_panel(const View& view, const SpectralAxis& axis, const Explanati
 }  // namespace
 
 std::string axis_title(const View& view) {
-    static const std::map<std::string, std::string> titles{{"nm", "Wavelength (nm)"},
-                                                           {"um", "Wavelength (µm)"},
-                                                           {"cm-1", "Wavenumber (cm⁻¹)"},
-                                                           {"ppm", "Chemical shift (ppm)"},
-                                                           {"Hz", "Frequency (Hz)"},
-                                                           {"kHz", "Frequency (kHz)"},
-                                                           {"MHz", "Frequency (MHz)"},
-                                                           {"GHz", "Frequency (GHz)"},
-                                                           {"THz", "Frequency (THz)"},
-                                                           {"eV", "Energy (eV)"},
-                                                           {"keV", "Energy (keV)"},
-                                                           {"Da", "Mass (Da)"},
-                                                           {"m/z", "m/z"}};
     if (!view.options().axis.empty()) {
         return view.options().axis;
     }
@@ -144,9 +130,9 @@ std::string axis_title(const View& view) {
         return "Column";
     }
     const std::string& first = columns.names[on_axis.front()];
-    const auto known = titles.find(io::unit_of_axis(first));
-    return known != titles.end()
-               ? known->second
+    const std::string title = io::unit_of_axis(first);
+    return !title.empty()
+               ? title
                : fmt::format("Columns {} to {}", view.label(first), view.label(columns.names[on_axis.back()]));
 }
 

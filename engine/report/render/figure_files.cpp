@@ -57,11 +57,16 @@ std::vector<std::filesystem::path> write_figures(const std::filesystem::path& fo
     if (std::error_code error; !std::filesystem::create_directories(folder, error) && error) {
         throw_error("cannot make the folder {}: {}. Give another.", in_quotes(folder.string()), error.message());
     }
+    const auto path_of = [&](std::size_t index) { return folder / fmt::format("figure-{:02}.svg", index + 1); };
     std::vector<std::filesystem::path> paths;
     for (const report::Figure& figure : page.figures()) {
-        OutputFile file(paths.emplace_back(folder / fmt::format("figure-{:02}.svg", paths.size() + 1)));
+        OutputFile file(paths.emplace_back(path_of(paths.size())));
         file.stream() << report::file_of(figure);
         file.commit();
+    }
+    // The rest of an earlier export would pass for figures of this report.
+    std::error_code absent;
+    for (std::size_t index = paths.size(); std::filesystem::remove(path_of(index), absent); ++index) {
     }
     return paths;
 }
