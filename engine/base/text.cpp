@@ -154,11 +154,9 @@ std::vector<std::string> to_list(std::string_view text, char separator) {
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);
-    for (char& letter : lower) {
-        if (letter >= 'A' && letter <= 'Z') {
-            letter = static_cast<char>(letter - 'A' + 'a');
-        }
-    }
+    std::ranges::transform(text, lower.begin(), [](char own) {
+        return own >= 'A' && own <= 'Z' ? static_cast<char>(own - 'A' + 'a') : own;
+    });
     return lower;
 }
 

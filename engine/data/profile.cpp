@@ -43,13 +43,11 @@ double quantile_of(std::vector<double> values, double share) {
 Smoothness smoothness_of(Features features, const FeatureColumns& columns) {
     const std::vector<Index> axis = measured_columns(&columns, features.cols);
     const std::vector<Index> rows = spread_indices(features.rows, 64);
-    std::vector<Smoothness> places;
-    for (const Index first : spread_indices(axis.size() < fewest_channels ? 0 : axis.size() - 2, 64)) {
-        const Smoothness place = smoothness_at(gather(features, rows, std::span(axis).subspan(first, 3)));
-        if (place.channels > 0 && std::isfinite(place.correlation + place.error)) {
-            places.push_back(place);
-        }
-    }
+    const std::vector<Index> firsts = spread_indices(axis.size() < fewest_channels ? 0 : axis.size() - 2, 64);
+    std::vector<Smoothness> places = mapped(
+        firsts, [&](Index first) { return smoothness_at(gather(features, rows, std::span(axis).subspan(first, 3))); });
+    std::erase_if(places,
+                  [](const auto& own) { return own.channels == 0 || !std::isfinite(own.correlation + own.error); });
     if (places.empty()) {
         return {};
     }

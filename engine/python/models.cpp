@@ -1,6 +1,7 @@
 // Specs, and the models and metrics that call back into Python.
 
 #include "base/matrix.hpp"
+#include "base/text.hpp"
 #include "python/bindings.hpp"
 
 #include <nanobind/stl/tuple.h>
@@ -30,10 +31,8 @@ auto in_python(const auto& work) {
 
 void copy_outputs(const nb::handle& outputs, MutableRows out) {
     const auto values = nb::cast<nb::ndarray<const double, nb::c_contig>>(outputs);
-    if (values.size() != out.rows * out.cols) {
-        throw Error("the estimator gave " + std::to_string(values.size()) + " numbers for " + std::to_string(out.rows) +
-                    " rows");
-    }
+    refuse_if(values.size() != out.rows * out.cols, "the estimator gave {} numbers for {} rows", values.size(),
+              out.rows);
     std::copy_n(values.data(), values.size(), out.data);
 }
 

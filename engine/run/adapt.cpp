@@ -16,7 +16,6 @@
 #include <foldspan/spec.hpp>
 
 namespace foldspan::run {
-
 namespace {
 
 std::vector<double> class_weights(const Observations& rows) {
@@ -65,10 +64,10 @@ Model suited_to(const Dataset& data, const Model& given, const std::string& metr
 }
 
 Model adapt_to_data(const Dataset& data, const Model& model, data::Remarks& remarks) {
-    if (const auto& classes = data.observations().classes; classes.size() == 1) {
-        throw Error("every row has the class " + in_quotes(classes.front()) +
-                    ", so there is nothing to tell apart. Check the target, and any filter on the rows.");
-    }
+    refuse_if(
+        data.observations().classes.size() == 1,
+        "every row has the class {}, so there is nothing to tell apart. Check the target, and any filter on the rows.",
+        in_quotes(joined(data.observations().classes, "")));
     static_cast<void>(model.output(data.task()));
     data::check_magnitudes(data);
     if (!data.observations().weights.empty()) {

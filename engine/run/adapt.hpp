@@ -20,7 +20,7 @@ Model suited_to(const Dataset& data, const Model& given, const std::string& metr
 /// The data's own `count` rows, without those of a test or calibration set that follow them.
 Training first_rows(Training all, std::size_t count);
 
-/// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function .
+/// Throws Error if this CPU lacks the level, or if one of the caller's metrics has no function.
 void check_computable(CpuLevel level, std::span<const Metric> metrics = {});
 
 /// Whether holding rows out would turn this baseline against them. Among classes of about equal size, the rows that

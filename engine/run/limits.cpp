@@ -75,12 +75,9 @@ std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& co
 
 double machine_memory(const fs::path& root) {
     const std::vector<std::string> words = words_of(std::ifstream(root / "proc/meminfo"));
-    double kibibytes = 0;
-    for (std::size_t word = 0; word + 1 < words.size(); ++word) {
-        if (words[word] == "MemTotal:" || words[word] == "SwapTotal:") {
-            kibibytes += to_number(words[word + 1]).value_or(0);
-        }
-    }
+    const double kibibytes = sum_over(std::max<std::size_t>(words.size(), 1) - 1, [&](std::size_t word) {
+        return words[word] == "MemTotal:" || words[word] == "SwapTotal:" ? to_number(words[word + 1]).value_or(0) : 0;
+    });
     return kibibytes > 0 ? 1024 * kibibytes : no_limit;
 }
 

@@ -24,9 +24,9 @@ void require_names(const std::vector<std::string>& names, std::string_view what,
 void check_table(const ScoreTable& table, double level) {
     inference::check_level(level);
     inference::check_model_count(table.models.size());
-    if (constexpr std::size_t most = 10'000; table.data_sets.size() > most) {
-        throw_error("there are {} data sets; the limit is {}. Compare on fewer.", table.data_sets.size(), most);
-    }
+    constexpr std::size_t most = 10'000;
+    refuse_if(table.data_sets.size() > most, "there are {} data sets; the limit is {}. Compare on fewer.",
+              table.data_sets.size(), most);
     require_names(table.data_sets, "data set", "On one data set, 'run' and 'score' compare the models.");
     require_names(table.models, "model", "Give the scores of more, under the same names on every data set.");
     const auto is_full = [&](const std::vector<double>& row) { return row.size() == table.models.size(); };

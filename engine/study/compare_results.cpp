@@ -123,12 +123,10 @@ void add_estimate(const Result& result, const ModelResult& model, bool as_loss, 
 
 void drop_incomplete_models(const std::vector<DataSetScores>& rows, ScoreTable& table) {
     for (const std::string& model : std::exchange(table.models, {})) {
-        std::vector<std::string> lacking;
-        for (const DataSetScores& row : rows) {
-            if (!row.by_model.contains(model) || !std::isfinite(row.by_model.at(model))) {
-                lacking.push_back(row.name);
-            }
-        }
+        const auto lacks = [&](const DataSetScores& row) {
+            return !row.by_model.contains(model) || !std::isfinite(row.by_model.at(model));
+        };
+        const std::vector<std::string> lacking = mapped(items_where(rows, lacks), &DataSetScores::name);
         if (lacking.empty()) {
             table.models.push_back(model);
         } else {

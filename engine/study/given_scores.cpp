@@ -182,8 +182,7 @@ Comparison score_difference(const SplitScores& a, const SplitScores& b, double l
     SplitScores gaps = a;
     std::ranges::transform(a.scores, b.scores, gaps.scores.begin(), std::minus());
     const Method method = inference::method_for_scores(a.plan);
-    Comparison comparison =
-        study::untested("score", method, metrics::mean_of(metrics::moments_of(gaps.scores)), study::note_on(gaps));
+    Comparison comparison = study::untested("score", method, metrics::mean_of(gaps.scores), study::note_on(gaps));
     Uncertainty uncertainty = study::uncertainty_of(gaps);
     if (method == Method::percentile && uncertainty.variance > 0) {
         test_by_percentiles(comparison, gaps.scores, level);

@@ -172,7 +172,6 @@ Interval SplitIntervals::blocks(const Measure& measure, const ReducedScores& sco
     // A few blocks may agree by luck.
     Spread of_rows = measured_spread(measure, scores);
     of_rows.losses.covariance = 0;
-
     return from_working(measure,
                         hull(between, adaptive_interval(scale, of_rows, scores.centre(), {undefined, measure.better},
                                                         study_.statistics.level)));

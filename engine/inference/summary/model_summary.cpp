@@ -182,9 +182,7 @@ std::vector<Index> supporting_rows(const StudyInfo& study, const ModelOutcomes& 
     const bool any_row = !has_one_test_set(study) && (study.plan.partitions || drawn || !all_known);
     std::vector<char> tested(study.observations->targets.size(), any_row ? 1 : 0);
     for (std::size_t split = 0; !any_row && split < outcomes.kept().size(); ++split) {
-        for (const Index row : outcomes.kept()[split].rows) {
-            tested[row] = 1;
-        }
+        std::ranges::for_each(outcomes.kept()[split].rows, [&](Index row) { tested[row] = 1; });
     }
     return indices_where(tested.size(), [&](Index row) { return tested[row] != 0; });
 }

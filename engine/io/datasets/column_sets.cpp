@@ -34,17 +34,14 @@ std::vector<ColumnSet> read_column_sets(const std::filesystem::path& path, const
     // A searchlight names each column in many sets.
     std::map<std::string_view, std::vector<Index>> known;
     for (std::size_t line = 0; line < columns.size(); ++line) {
-        if (names.codes[line] == io::Factor::gap || columns[line].empty()) {
-            throw_error("{}: the set or the column is missing. Fill it in, or remove the line.", table.place(line));
-        }
+        refuse_if(names.codes[line] == io::Factor::gap || columns[line].empty(),
+                  "{}: the set or the column is missing. Fill it in, or remove the line.", table.place(line));
         std::vector<Index>& own = known[columns[line]];
         if (own.empty()) {
             own = placing_errors(table.place(line), [&] { return features_of(columns[line]); });
         }
-        if (own.empty()) {
-            throw_error("{}: {} is not among the features. Remove the line.", table.place(line),
-                        in_quotes(columns[line]));
-        }
+        refuse_if(own.empty(), "{}: {} is not among the features. Remove the line.", table.place(line),
+                  in_quotes(columns[line]));
         append(sets[names.codes[line]].columns, own);
     }
     return sets;

@@ -199,9 +199,7 @@ Grid without_annotations(Grid grid, const std::vector<std::string>& annotations)
     }
     const std::size_t above = grid.header ? 1 : 0;
     std::vector<std::string> names(above, grid.names.front());
-    for (std::size_t row = 0; row < grid.records.size(); ++row) {
-        names.push_back(cell_text(grid.cell(row, 0)));
-    }
+    append(names, mapped(grid.records.size(), [&](std::size_t row) { return cell_text(grid.cell(row, 0)); }));
     std::vector<std::string> dropped;
     for (const std::size_t place : ColumnSelector(names, grid.file).columns(annotations)) {
         if (place >= above) {

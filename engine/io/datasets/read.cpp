@@ -80,12 +80,11 @@ Spectrum read_spectrum(const fs::path& file, const FileFormat& format) {
               "it holds one in two rows, give FileFormat::transpose.",
               table.file(), counted(table.names().size(), "column"));
     Spectrum spectrum{table.numbers(0), table.numbers(1)};
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-        if (std::isnan(spectrum.axis[row])) {
-            throw Error(table.place(row, 0) + ": the place on the axis is missing. Fill it in, or remove the row.");
-        }
+    const auto is_gap = [](double value) { return std::isnan(value); };
+    if (const std::size_t row = position_of(spectrum.axis | std::views::transform(is_gap), true); row < table.rows()) {
+        throw Error(table.place(row, 0) + ": the place on the axis is missing. Fill it in, or remove the row.");
     }
-    refuse_if(std::ranges::all_of(spectrum.values, [](double value) { return std::isnan(value); }),
+    refuse_if(std::ranges::all_of(spectrum.values, is_gap),
               "{} has an axis but no values. Export it again, or move it elsewhere.", table.file());
     return spectrum;
 }

@@ -70,10 +70,6 @@ struct ColumnView {
         const auto spread_at = [&](std::size_t i) {
             return targets[std::min(i + reach, rows.size()) - 1] - targets[std::max(i, reach) - reach];
         };
-        const auto median_of = [](std::vector<double> values) {
-            std::ranges::sort(values);
-            return values[values.size() / 2];
-        };
         const double at_cuts =
             median_of(mapped(std::span(runs).subspan(1), [&](const Run& run) { return spread_at(run.first); }));
         const bool is_one_to_one =

@@ -17,9 +17,8 @@ Table::Table(Frame frame, const FileFormat& format) {
               .line_word = "row"};
     std::set<std::string_view> taken;
     for (const std::string& name : frame.names) {
-        if (!taken.insert(name).second) {
-            throw_error("{} has several columns named {}. Give each a name of its own.", frame.name, in_quotes(name));
-        }
+        refuse_if(!taken.insert(name).second, "{} has several columns named {}. Give each a name of its own.",
+                  frame.name, in_quotes(name));
     }
     while (grid.names.size() < frame.texts.size() + frame.numbers.cols) {
         grid.names.push_back(unnamed_column(grid.names.size()));

@@ -3,7 +3,6 @@
 #include <utility>
 
 namespace foldspan::models::linear {
-
 namespace {
 
 /// leading_mix() for a few targets, whose matrix is squared until its leading eigenvector is all that is left.

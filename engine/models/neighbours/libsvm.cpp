@@ -54,9 +54,7 @@ std::unique_ptr<svm_model, Destroy> train(const svm_problem& problem, const svm_
     watch() = {&context};
     std::unique_ptr<svm_model, Destroy> model(svm_train(&problem, &parameter));
     constexpr double its_limit = 1e7;
-    if (std::exchange(watch(), {}).iterations >= std::max(its_limit, 100.0 * problem.l)) {
-        throw Error(unconverged);
-    }
+    refuse_if(std::exchange(watch(), {}).iterations >= std::max(its_limit, 100.0 * problem.l), "{}", unconverged);
     return model;
 }
 

@@ -293,13 +293,11 @@ Model make_enet(const Arguments& given) {
         ElasticNet net(cases, context);
         // Without an L1 part no penalty empties the model, and glmnet's convention stands in.
         const double unit = is_share ? net.emptying_penalty() / std::max(l1, 1e-3) : cases.total;
-        std::vector<Solution> solutions(settings.size());
-        for (const std::size_t place : falling_order(settings)) {
-            refuse_if(!net.minimise(l1 * unit * settings[place], (1 - l1) * unit * settings[place]),
+        return along_path(settings, [&](double setting) {
+            refuse_if(!net.minimise(l1 * unit * setting, (1 - l1) * unit * setting),
                       "enet did not converge; put scale in front of it, or raise its penalty");
-            solutions[place] = net.solution();
-        }
-        return solutions;
+            return Solution(net.solution());
+        });
     };
     const bool balance = given.flag("balance");
     return make_model({{"enet", {setting("l1", l1)}},

@@ -340,12 +340,6 @@ Model make_model(Family family, const std::string& parameter, double setting) {
     return Model(std::make_shared<FamilyLearner>(std::move(family), parameter, setting));
 }
 
-std::vector<std::size_t> falling_order(std::span<const double> settings) {
-    std::vector<std::size_t> order = first_indices<std::size_t>(settings.size());
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t place) { return settings[place]; });
-    return order;
-}
-
 Model plsda_by_centroids(const PlsdaOptions& options, bool mahalanobis) {
     const auto solve = [=](const Cases& cases, std::span<const double> counts, Context& context) {
         const Algebra algebra(context.cpu, context.stop);
@@ -353,17 +347,15 @@ Model plsda_by_centroids(const PlsdaOptions& options, bool mahalanobis) {
         const Response response(cases.labels, cases.split, options.balance, Coding::zero_one);
         const Matrix rotations =
             linear::pls_components({algebra, cases.rows, response}, std::ranges::max(counts)).rotations;
-        std::vector<Solution> solutions(counts.size());
         Dense by_class(cases.present.size(), cases.cols() + 1);
         std::size_t added = 0;
-        const std::vector<std::size_t> falling = falling_order(counts);
-        for (const std::size_t place : std::views::reverse(falling)) {
-            for (; added < rotations.rows() && static_cast<double>(added) < counts[place]; ++added) {
+        const auto add_up_to = [&](double count) {
+            for (; added < rotations.rows() && static_cast<double>(added) < count; ++added) {
                 add_component(algebra, cases, rotations[added], mahalanobis, by_class);
             }
-            solutions[place] = as_solution(by_class);
-        }
-        return solutions;
+            return as_solution(by_class);
+        };
+        return along_path(counts, add_up_to, std::less());
     };
     return make_model({{"plsda", {setting("rule", mahalanobis ? "mahalanobis" : "centroid")}},
                        serving_classes(Output::scores),

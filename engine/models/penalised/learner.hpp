@@ -27,8 +27,15 @@ struct Family {
 
 Model make_model(Family family, const std::string& parameter, double setting);
 
-/// The places of `settings`, from the largest down.
-std::vector<std::size_t> falling_order(std::span<const double> settings);
+/// The solution for each of the settings. They are solved in this `order`, so that each can start from the last.
+template <class Order = std::greater<>>
+std::vector<Solution> along_path(std::span<const double> settings, const auto& solve, Order order = {}) {
+    std::vector<Index> places = first_indices(settings.size());
+    std::ranges::stable_sort(places, order, [&](Index place) { return settings[place]; });
+    std::vector<Solution> solutions(settings.size());
+    std::ranges::for_each(places, [&](Index place) { solutions[place] = solve(settings[place]); });
+    return solutions;
+}
 
 /// PLS-DA that picks the class whose mean scores are nearest: as they are, or with `mahalanobis` each component in its
 /// standard deviations.

@@ -137,11 +137,7 @@ Model make_logistic(const Arguments& given) {
             return is_relative ? setting * (cases.trace > 0 ? cases.trace : 1) : 1 / setting;
         });
         Newton newton(cases, context);
-        std::vector<Solution> solutions(penalties.size());
-        for (const std::size_t place : falling_order(penalties)) {
-            solutions[place] = newton.minimise(penalties[place]);
-        }
-        return solutions;
+        return along_path(penalties, [&](double penalty) { return Solution(newton.minimise(penalty)); });
     };
     return make_model({{"logistic"}, serving_classes(Output::probabilities), given.flag("balance"), true, solve},
                       parameter, given.number(parameter));

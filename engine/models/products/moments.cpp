@@ -102,15 +102,6 @@ Dense take_out(const Algebra& algebra, const Block& columns, const Block& vector
     return slopes;
 }
 
-double median_of(std::vector<double> values) {
-    if (values.empty()) {
-        return 0;
-    }
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return values.size() % 2 == 1 ? *middle : std::midpoint(*std::max_element(values.begin(), middle), *middle);
-}
-
 ColumnSums column_sums(const Algebra& algebra, const Selection& rows) {
     constexpr std::size_t rows_between_stops = 4096;
     ColumnSums sums{std::vector<double>(rows.cols), std::vector<double>(rows.cols)};

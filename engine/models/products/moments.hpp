@@ -74,9 +74,6 @@ std::vector<double> present_values(Rows features, std::span<const Index> counts,
 /// Returns the slopes, with a row for each vector.
 Dense take_out(const Algebra& algebra, const Block& columns, const Block& vectors);
 
-/// 0 if there are no values.
-double median_of(std::vector<double> values);
-
 /// The rows below `count` that are not among the rising `rows`.
 std::vector<Index> other_rows(std::span<const Index> rows, std::size_t count);
 

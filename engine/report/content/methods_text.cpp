@@ -35,10 +35,9 @@ std::string data_sentence(const DataSummary& data) {
     if (data.task == Task::regression) {
         return fmt::format("{}; {} was continuous{}.", text, target, data.unit.empty() ? "" : " (" + data.unit + ")");
     }
-    std::vector<std::string> classes;
-    for (std::size_t i = 0; i < data.class_rows.size() && data.class_rows.size() <= 10; ++i) {
-        classes.push_back(fmt::format("{}: {}", data.classes[i], data.class_rows[i]));
-    }
+    const auto classes = mapped(data.class_rows.size() <= 10 ? data.class_rows.size() : 0, [&](std::size_t i) {
+        return fmt::format("{}: {}", data.classes[i], data.class_rows[i]);
+    });
     if (data.classes.empty()) {
         return fmt::format("{}; {} held classes.", text, target);
     }

@@ -283,9 +283,7 @@ void check_report_options(const ReportOptions& options, std::optional<std::size_
             valid.emplace_back(info.name);
         }
     }
-    for (const std::string& name : own_metrics) {
-        add_once(valid, name);
-    }
+    std::ranges::for_each(own_metrics, [&](const std::string& name) { add_once(valid, name); });
     valid.emplace_back("all");
     for (const std::string& name : options.show) {
         if (contains(valid, name) || contains(valid, metrics::usual_name(name)) ||

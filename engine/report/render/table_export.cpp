@@ -177,13 +177,8 @@ bool has_rows(const Result& result, const Export& kind) {
 namespace foldspan {
 
 std::vector<std::string> table_names(const Result& result) {
-    std::vector<std::string> names;
-    for (const auto& kind : report::exports) {
-        if (has_rows(result, kind)) {
-            names.emplace_back(kind.name);
-        }
-    }
-    return names;
+    const auto filled = items_where(report::exports, [&](const auto& kind) { return has_rows(result, kind); });
+    return mapped(filled, [](const auto& kind) { return std::string(kind.name); });
 }
 
 void write_table(std::ostream& out, const Result& result, std::string_view name, TableFormat format,

@@ -174,12 +174,10 @@ void enter(Output output, std::span<const double> written, std::size_t row, Pred
 
 void warn_of_flags(const FittedState& state, PredictedRows& predicted) {
     const auto warn = [&](RowFlag flag, bool has_prediction, std::string_view what, std::string_view consequence) {
-        std::vector<std::string> rows;
-        for (const Index row : predicted.rows) {
-            if (predicted.flags[row] == flag && is_gap(predicted.prediction[row]) != has_prediction) {
-                rows.push_back(std::to_string(row));
-            }
-        }
+        const auto is_meant = [&](Index row) {
+            return predicted.flags[row] == flag && is_gap(predicted.prediction[row]) != has_prediction;
+        };
+        const auto rows = mapped(items_where(predicted.rows, is_meant), [](Index row) { return std::to_string(row); });
         if (!rows.empty()) {
             predicted.warnings.push_back(fmt::format("{} of {} flagged {}: {} {} (counted from 0). {}", rows.size(),
                                                      counted(predicted.rows.size(), "row"), what,

@@ -102,32 +102,30 @@ struct ScoreSums {
 };
 
 void require_alike(const PredictionTable& first, const PredictionTable& other) {
-    const auto fail = [&](const std::string& difference) {
-        throw_error("the predictions {} and {} cannot be scored together: {}.", in_quotes(first.source.name),
-                    in_quotes(other.source.name), difference);
+    const auto require = [&](bool are_alike, const std::string& difference) {
+        refuse_if(!are_alike, "the predictions {} and {} cannot be scored together: {}.", in_quotes(first.source.name),
+                  in_quotes(other.source.name), difference);
     };
-    if (first.classes != other.classes) {
-        const auto words = [](const PredictionTable& table) {
-            return table.classes.empty() ? "values" : "the classes " + listed(table.classes);
-        };
-        fail(fmt::format("one has {}, and the other {}. Give predictions of one target", words(first), words(other)));
-    }
+    const auto words = [](const PredictionTable& table) {
+        return table.classes.empty() ? "values" : "the classes " + listed(table.classes);
+    };
+    require(first.classes == other.classes,
+            fmt::format("one has {}, and the other {}. Give predictions of one target", words(first), words(other)));
     const auto require_in_both = [&](auto column, std::string_view name) {
-        if ((first.*column).empty() != (other.*column).empty()) {
-            fail(fmt::format("only one has a column for the {}. Give it to both, or to neither", name));
-        }
+        require((first.*column).empty() == (other.*column).empty(),
+                fmt::format("only one has a column for the {}. Give it to both, or to neither", name));
     };
     require_in_both(&PredictionTable::repeat, "repeat");
     require_in_both(&PredictionTable::fold, "fold");
     require_in_both(&PredictionTable::row, "row");
     require_in_both(&PredictionTable::group, "group");
     require_in_both(&PredictionTable::weights, "weights");
-    if (first.plan && other.plan && first.plan != other.plan) {
-        fail("they come from different plans. Use the same splits for all models");
-    }
-    if (!first.positive.empty() && !other.positive.empty() && first.positive != other.positive) {
-        fail("their positive classes differ. Choose one with PredictionFileOptions::positive");
-    }
+    require(first.by.names.empty() == other.by.names.empty(),
+            "only one has subgroups. Give them to both, or to neither");
+    require(!first.plan || !other.plan || first.plan == other.plan,
+            "they come from different plans. Use the same splits for all models");
+    require(first.positive.empty() || other.positive.empty() || first.positive == other.positive,
+            "their positive classes differ. Choose one with PredictionFileOptions::positive");
 }
 
 /// Where only some tables have a column of numbers, the others' lines get NaN.
