@@ -37,10 +37,6 @@ foreach(area base kernels data resample metrics models spec inference run study 
     foldspan_add_suite(${area} ${sources})
 endforeach()
 add_dependencies(test_cli foldspan_cli)
-if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
-    # These two repeat one small run for every byte of a journal, which takes minutes here and shows no new race.
-    foldspan_add_test(races test_run "--test-case-exclude=a journal cut at any length*,a journal with any byte changed*")
-endif()
 
 # Tests that need more than a program: plug-ins, MPI, an emulator, a browser.
 file(GLOB suites CONFIGURE_DEPENDS */*.cmake)

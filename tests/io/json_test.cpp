@@ -137,7 +137,7 @@ TEST_CASE("json: whatever value is altered, the file is refused or can be report
     for (const char* file : {run_file, compare_file}) {
         const std::string text = test::read_file(file);
         for (std::size_t at = text.find_first_of(":[,"); at != std::string::npos;
-             at = text.find_first_of(":[,", at + 1)) {
+             at = text.find_first_of(":[,", at + test::stride)) {
             const std::size_t end = text.find_first_of(",]\n", at + 1);
             for (const char* value : {"null", "0", "-1e308", "1e308", "1e-320", "18446744073709551615", "[]", "\"\""}) {
                 const std::string altered = text.substr(0, at + 1) + value + text.substr(end);
@@ -145,6 +145,6 @@ TEST_CASE("json: whatever value is altered, the file is refused or can be report
             }
         }
     }
-    CHECK(reported > 500);
-    CHECK(refused > 500);
+    CHECK(reported > 500 / test::stride);
+    CHECK(refused > 500 / test::stride);
 }

@@ -43,7 +43,7 @@ struct SmallRun {
 
 TEST_CASE("a journal cut at any length never gives a wrong result") {
     const SmallRun small;
-    for (std::size_t length = 0; length < small.journal.size(); ++length) {
+    for (std::size_t length = 0; length < small.journal.size(); length += stride) {
         CAPTURE(length);
         if (const std::optional<Result> merged = small.merged(small.journal.substr(0, length))) {
             REQUIRE(numbers_of(*merged) == small.first_numbers);
@@ -60,7 +60,7 @@ TEST_CASE("a journal cut at any length never gives a wrong result") {
 TEST_CASE("a journal with any byte changed is reported, and never gives a wrong result") {
     const SmallRun small;
     Random random(1);
-    for (std::size_t position = 0; position < small.journal.size(); ++position) {
+    for (std::size_t position = 0; position < small.journal.size(); position += stride) {
         CAPTURE(position);
         std::string bytes = small.journal;
         bytes[position] = static_cast<char>(static_cast<unsigned char>(bytes[position]) ^ (1 + random.below(255)));

@@ -73,6 +73,9 @@ TEST_CASE("each of several targets gets the numbers of a run of its own") {
         for (const auto& [rows, columns] : shapes) {
             for (const Plan& plan : plans) {
                 CAPTURE(++seed);
+                if ((seed - 1) % std::min<std::size_t>(stride, 5) != 0) {
+                    continue;
+                }
                 const Dataset data = random_targets(rows, columns, count, seed, 0, seed % 3 == 0);
                 const bool is_quick = !std::holds_alternative<LeaveOneOut>(plan);
                 check_targets(data, is_quick ? specs : Texts{"ridge", "pls(components=2)"}, plan,

@@ -10,6 +10,13 @@
 
 namespace foldspan::test {
 
+/// The step of loops that try every byte or case. Each try takes some thirty times as long under a sanitizer.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr std::size_t stride = 23;
+#else
+inline constexpr std::size_t stride = 1;
+#endif
+
 /// Reports that a test lacks its data or a tool. Under CI=true the test fails; elsewhere it is listed as skipped.
 void missing(const std::string& reason);
 
