@@ -4,4 +4,4 @@
 #SBATCH --mem=1G
 #SBATCH --time=00:10:00
 
-exec foldspan merge saved --json result.json --html report.html
+exec foldspan merge "${CHECKPOINT:-shards}" --json result.json --html report.html
