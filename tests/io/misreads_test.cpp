@@ -180,6 +180,15 @@ TEST_CASE("a matrix with a row without any feature stops, since its rows keep th
     CHECK(checked(data, {"empty"}).matrix().rows == 12);
 }
 
+TEST_CASE("a frame needs no labels, and any that it has must be as many as its rows") {
+    const std::vector<double> cells{1, 2, 3};
+    const auto table = [&](std::size_t rows) {
+        return io::Table({.name = "X", .numbers = view(cells.data(), rows, 1)}, {});
+    };
+    CHECK(io::Inputs(table(3), {}).labels().rows() == 3);
+    CHECK_ERROR(io::Inputs(table(3), {}, table(2)), "one label for each row");
+}
+
 TEST_CASE("names that are typed as one are told to be a list") {
     CHECK_ERROR(read_text("a,b,c,y\n1,2,3,4.5\n2,1,5,3.5\n", {.target = "y", .ignore = {"a,b"}}), "as a list");
 }

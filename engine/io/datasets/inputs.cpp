@@ -247,10 +247,10 @@ Table features_in(const Bytes& bytes, const std::string& file, const ReadOptions
 
 }  // namespace
 
-Inputs::Inputs(Table features, const FileFormat& format, std::optional<Table> labels)
-    : table_(std::move(features)), labels_(std::move(labels)), remarks_(format.accept) {
-    refuse_if(labels_ && labels_->rows() != rows(), "{} has {} but {} has {}. Give one label for each row.", file(),
-              counted(rows(), "row"), labels_->file(), labels_->rows());
+Inputs::Inputs(Table features, const FileFormat& format, std::optional<Table> of_labels)
+    : table_(std::move(features)), labels_(std::move(of_labels)), remarks_(format.accept) {
+    refuse_if(labels().rows() != rows(), "{} has {} but {} has {}. Give one label for each row.", file(),
+              counted(rows(), "row"), labels().file(), labels().rows());
 }
 
 Inputs::Inputs(const Bytes& bytes, const std::string& file, const ReadOptions& options,

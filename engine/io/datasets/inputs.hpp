@@ -24,7 +24,7 @@ public:
            const std::vector<std::string>& expected);
 
     /// Rows are paired by position.
-    Inputs(Table features, const FileFormat& format, std::optional<Table> labels = {});
+    Inputs(Table features, const FileFormat& format, std::optional<Table> of_labels = {});
 
     [[nodiscard]] const Table& table() const { return table_; }
     [[nodiscard]] const std::string& file() const { return table_.file(); }
