@@ -18,10 +18,8 @@ function(foldspan_add_kernels sealed_objects)
         target_link_libraries(${target} PRIVATE foldspan_internal)
         target_compile_definitions(${target} PRIVATE FOLDSPAN_LEVEL=${level})
         target_compile_options(${target} PRIVATE ${flags_${level}} -fno-lto $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
-        if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-            # Without inlining, each SIMD operation is an instrumented call, and the tests spend most of their time here.
-            target_compile_options(${target} PRIVATE -O2)
-        endif()
+        # Unoptimised, each SIMD operation is a call, and g++ cannot compile some of xsimd's AVX-512 code.
+        target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O2>)
 
         set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${target}.o)
         add_custom_command(
