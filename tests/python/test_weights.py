@@ -77,8 +77,9 @@ def test_fits_and_test_sets_take_weights():
 @pytest.mark.parametrize("names", [[0, 1, 2, 3], list("nesw")])
 def test_the_column_of_the_sites_is_no_feature(names):
     table = pd.DataFrame(X, columns=list("abcd")).assign(site=np.resize(names, 80))
-    result = foldspan.evaluate(table, Y, "ridge(alpha=1)", hold_out_by=table["site"].to_numpy(), ignore="d")
-    assert result.to_dict()["data"]["columns"]["names"] == list("abc")
+    sites = table["site"].to_numpy()
+    result = foldspan.evaluate(table, Y, "ridge(alpha=1)", hold_out_by=sites, ignore=table.columns[2:4])
+    assert result.to_dict()["data"]["columns"]["names"] == list("ab")
 
 
 def test_covariates_sites_and_subgroups():

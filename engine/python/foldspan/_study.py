@@ -66,7 +66,7 @@ def prepare(X: Any, y: Any, given: Any, keywords: dict[str, Any]) -> tuple[Job, 
     keeps_predictions, models = take_flag(keywords, "predictions"), _models.listed(given)
     if roles["hold_out_by"] is not None and _frames.is_frame(table := _frames.as_pandas(X)):
         own = [label for label, cells in table.items() if np.array_equal(cells, roles["hold_out_by"])]
-        keywords["ignore"] = texts(keywords.get("ignore") or ()) + texts(own) or None
+        keywords["ignore"] = texts(own) + texts(() if keywords.get("ignore") is None else keywords["ignore"]) or None
     request = request_of(_native.Command.run, keywords)
     data = data_of(request, X, y, groups, time, _models.readers_of(models, request))
     data._data.rows = with_roles(data._data.rows, X, roles)
